@@ -1,0 +1,1 @@
+"""Fusion: the car's own motion, and tracks of everything round it."""

@@ -1,0 +1,1 @@
+"""What every node shares: the node base, topics, messages, frames and configuration."""

@@ -1,0 +1,12 @@
+"""Who drives."""
+
+from enum import Enum
+
+
+class Mode(str, Enum):
+    MANUAL = "manual"
+    """The driver alone. The stack watches and never acts."""
+    PARALLEL = "parallel"
+    """The driver, corrected where that is needed to stay safe."""
+    COMPUTER = "computer"
+    """The stack alone."""

@@ -1,0 +1,31 @@
+"""Array types, and the decorator that compiles a hot loop."""
+
+import math
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Pixels = NDArray[np.uint8]
+
+GRAVITY = 9.81  # m/s^2
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def kernel(function: _Function) -> _Function:
+    """Compiles with numba, cached on disk. No fast-math: it would optimise NaN checks away."""
+    return cast(_Function, numba.njit(cache=True, error_model="numpy")(function))
+
+
+def clamp(value: float, lower: float, upper: float) -> float:
+    return min(max(value, lower), upper)
+
+
+def all_finite(*values: float) -> bool:
+    return all(map(math.isfinite, values))

@@ -1,0 +1,80 @@
+"""YAML files checked by pydantic, and the ones that ship with the package."""
+
+import difflib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from guardian_core.errors import InputError
+
+SHARE = Path(__file__).parent / "share"
+CONFIG = SHARE / "config"
+MAX_FILE_BYTES = 1_000_000
+
+
+class Settings(BaseModel):
+    """Immutable values in which an unknown key or a non-finite number is an error."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+
+_Settings = TypeVar("_Settings", bound=Settings)
+
+
+def locate(kind: str, name: str, suffix: str = ".yaml") -> Path:
+    """The shipped file `config/<kind>/<name><suffix>`, or else the file at the path `name`."""
+    shipped = {path.stem: path for path in (CONFIG / kind).glob(f"*{suffix}")}
+    if name in shipped:
+        return shipped[name]
+    if Path(name).is_file():
+        return Path(name)
+    raise InputError(f"{name}: no such file; give a path or one of {', '.join(sorted(shipped))}")
+
+
+def beside(file: Path, reference: str) -> str:
+    """Resolves a path written in `file` against that file's folder; a shipped name is unchanged."""
+    return str((file.parent / reference).resolve()) if Path(reference).suffix else reference
+
+
+def load(model: type[_Settings], path: Path) -> _Settings:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: over {MAX_FILE_BYTES // 10**6} MB; is it really a YAML file?")
+    try:
+        values = YAML(typ="safe").load(path)
+    except YAMLError as error:
+        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
+    return validate(model, {} if values is None else values, str(path))
+
+
+def save(settings: Settings, path: Path) -> None:
+    YAML().dump(settings.model_dump(mode="json"), path)
+
+
+def validate(model: type[_Settings], values: object, source: str) -> _Settings:
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        # A misspelt key is also a missing one; the misspelling is the cause.
+        first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+        raise InputError(f"{source}: {_describe(first, model)}") from None
+
+
+def _describe(problem: Mapping[str, Any], model: type[Settings]) -> str:
+    key = ".".join(map(str, problem["loc"])) or "the file"
+    if problem["type"] == "extra_forbidden":
+        schema = model.model_json_schema()
+        parts = [schema, *schema.get("$defs", {}).values()]
+        known = {name for part in parts for name in part.get("properties", ())}
+        misspelt = str(problem["loc"][-1])
+        close = difflib.get_close_matches(misspelt.lower(), known - {misspelt}, n=1)
+        return f"unknown key {key}; " + (f"did you mean {close[0]}?" if close else "remove it")
+    if problem["type"] == "missing":
+        return f"{key} is missing; add it"
+    message = problem["msg"].removeprefix("Value error, ")
+    value = problem["input"]
+    return f"{key}: {message}" + ("" if isinstance(value, dict | list) else f" (found {value!r})")

@@ -1,0 +1,61 @@
+"""Every topic of the stack: its name, its type and how it is delivered."""
+
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from guardian_core import messages as msg
+
+M = TypeVar("M")
+
+
+@dataclass(frozen=True)
+class Topic(Generic[M]):
+    name: str
+    type: type[M]
+    depth: int = 10
+    """Messages queued for a busy subscriber. 1 for large ones, so that it takes the newest."""
+    from_driver: bool = False
+    """Subscribed best-effort, which matches any publisher that a sensor's driver may use."""
+    latched: bool = False
+    recorded: bool = True
+
+    @property
+    def type_name(self) -> str:
+        return self.type.__msgtype__  # type: ignore[attr-defined]
+
+    def renamed(self, name: str) -> "Topic[M]":
+        return replace(self, name=name)
+
+
+# From sensor drivers, the simulator or a bag. `inputs` in the configuration renames them.
+RAW_IMAGE = Topic("/camera/image_raw", msg.Image, depth=1, from_driver=True)
+RAW_COMPRESSED_IMAGE = Topic("/camera/compressed", msg.CompressedImage, depth=1, from_driver=True)
+RAW_CAMERA_INFO = Topic("/camera/camera_info", msg.CameraInfo, depth=1, from_driver=True)
+RAW_POINTS = Topic("/lidar/points", msg.PointCloud2, depth=1, from_driver=True)
+RAW_IMU = Topic("/imu/data", msg.Imu, from_driver=True)
+RAW_FIX = Topic("/gnss/fix", msg.NavSatFix, from_driver=True)
+RAW_VELOCITY = Topic("/velocity", msg.TwistStamped, from_driver=True)
+
+# Checked by sensor_node. They repeat the raw topics, so runs do not record them.
+FRONT_IMAGE = Topic("/sensors/front_image", msg.Image, depth=1, recorded=False)
+POINTS = Topic("/sensors/points", msg.PointCloud2, depth=1, recorded=False)
+IMU = Topic("/sensors/imu", msg.Imu, recorded=False)
+FIX = Topic("/sensors/fix", msg.NavSatFix, recorded=False)
+VELOCITY = Topic("/sensors/velocity", msg.TwistStamped, recorded=False)
+
+STEERING_BELIEF = Topic("/steering/belief", msg.SteeringBelief)
+OBSTACLES = Topic("/obstacles", msg.ObstacleArray, recorded=False)
+ODOMETRY = Topic("/odometry", msg.Odometry)
+FILTERED_FIX = Topic("/fix/filtered", msg.NavSatFix)
+TRACKS = Topic("/tracks", msg.TrackArray)
+DRIVER_INPUT = Topic("/driver/input", msg.DriverInput)
+VEHICLE_STATE = Topic("/vehicle/state", msg.VehicleState)
+CAN_FRAMES = Topic("/can/frames", msg.CanFrameArray)
+DECISION = Topic("/decision", msg.Decision)
+
+TF = Topic("/tf", msg.TFMessage, depth=100)
+TF_STATIC = Topic("/tf_static", msg.TFMessage, latched=True)
+DIAGNOSTICS = Topic("/diagnostics", msg.DiagnosticArray)
+CLOCK = Topic("/clock", msg.Clock, depth=1, recorded=False)
+
+VIZ_SCENE = Topic("/viz/scene", msg.MarkerArray, depth=1)

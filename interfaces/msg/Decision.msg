@@ -1,0 +1,15 @@
+# What the car should do. The stamp is that of the newest measurement behind it.
+std_msgs/Header header
+string mode                    # manual, parallel or computer
+Command human                  # what the driver asked for
+Command autonomy               # what the stack would do alone
+Command output                 # what goes to the car
+bool armed                     # able to act
+bool intervening               # parallel mode: the output is not the driver's command
+bool steer                     # the output's curvature is to be enforced
+bool control_speed             # the output's acceleration is to be enforced
+float64 curvature_lower        # the steering allowed; infinite where there is no bound
+float64 curvature_upper
+float64 collision_probability  # of the best way to carry on from the requested command
+string reason
+string run_token               # a decision from any other run is ignored

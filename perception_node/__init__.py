@@ -1,0 +1,1 @@
+"""Perception: a steering belief from the camera and obstacles from the lidar."""

@@ -1,0 +1,1 @@
+"""From one lidar scan to boxes round what stands on the ground."""

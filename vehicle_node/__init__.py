@@ -1,0 +1,1 @@
+"""The car: CAN, who is in control, tracking control and the safety gate."""

@@ -1,0 +1,1 @@
+"""Markers that stock RViz can show."""
