@@ -12,7 +12,7 @@ from guardian_core.numeric import Floats
 from guardian_core.rig import Camera
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CameraGeometry:
     width: int
     height: int

@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from guardian_core import messages as msg
 from guardian_core.numeric import Floats
+from guardian_core.stamps import header_at
 
 MAP = "map"
 ODOM = "odom"
@@ -81,3 +82,9 @@ class Mounts:
     def to_base(self, frame: str) -> Floats | None:
         """The transform of points in `frame` to base_link, or None where nothing links them."""
         return self._to_base.get(frame.lstrip("/"))
+
+
+def mounting_message(time: float, to_base: dict[str, Floats]) -> msg.TFMessage:
+    """What `/tf_static` carries for sensors with these transforms to base_link."""
+    header = header_at(time, BASE_LINK)
+    return msg.TFMessage([transform_message(header, *link) for link in to_base.items()])

@@ -35,3 +35,12 @@ def fix_message(
 
 def planar_twist(speed: float, yaw_rate: float) -> msg.Twist:
     return msg.Twist(msg.Vector3(speed, 0.0, 0.0), msg.Vector3(0.0, 0.0, yaw_rate))
+
+
+def velocity_message(header: msg.Header, speed: float) -> msg.TwistStamped:
+    return msg.TwistStamped(header, planar_twist(speed, 0.0))
+
+
+def driver_message(header: msg.Header, curvature: float, acceleration: float) -> msg.DriverInput:
+    """For a driver of whom only the resulting motion is known, and not pedals or torque."""
+    return msg.DriverInput(header, curvature, acceleration, 0.0, 0.0, 0.0, 0)

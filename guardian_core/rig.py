@@ -68,3 +68,7 @@ class Rig(Settings):
     @property
     def sensors(self) -> list[Sensor]:
         return [sensor for sensor in (self.camera, self.lidar, self.imu, self.gnss) if sensor]
+
+
+NOMINAL_CAMERA = Camera(frame="camera_optical", mount=Mount(x=1.9, z=1.2), fov_deg=30)
+"""Assumed where nothing is known: level, and as narrow as the shipped model's one real camera."""

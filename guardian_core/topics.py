@@ -59,3 +59,8 @@ DIAGNOSTICS = Topic("/diagnostics", msg.DiagnosticArray)
 CLOCK = Topic("/clock", msg.Clock, depth=1, recorded=False)
 
 VIZ_SCENE = Topic("/viz/scene", msg.MarkerArray, depth=1)
+
+
+def is_output(name: str) -> bool:
+    """Whether a topic of a sensor's type is the stack's own, and so never an input."""
+    return name == FILTERED_FIX.name or name.startswith(("/sensors/", "/viz/"))

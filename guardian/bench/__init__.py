@@ -1,0 +1,1 @@
+"""Timings, each beside its peer where there is one."""

@@ -1,0 +1,1 @@
+"""Other recording formats, turned into bags that replay with no further settings."""

@@ -1,0 +1,1 @@
+"""The live runner: real rclpy nodes on Fast DDS, in several processes."""

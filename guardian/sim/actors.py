@@ -1,0 +1,64 @@
+"""Other road users. They follow their script and take no notice of the car."""
+
+import math
+
+import numpy as np
+
+from guardian.sim.path import Pose
+from guardian.sim.road import Road
+from guardian.sim.scenario import ActorKind, ActorPlan
+from guardian.sim.scenery import box
+
+SIZES: dict[ActorKind, tuple[float, float]] = {
+    "car": (4.4, 1.8),
+    "cyclist": (1.8, 0.55),
+    "pedestrian": (0.4, 0.5),
+}
+_HEADINGS = {
+    "along": 0.0,
+    "oncoming": math.pi,
+    "leftwards": math.pi / 2,
+    "rightwards": -math.pi / 2,
+}
+_DARK = (0.09, 0.08, 0.08)
+
+
+class Actor:
+    def __init__(self, plan: ActorPlan, road: Road, rng: np.random.Generator) -> None:
+        self.plan = plan
+        self.size = SIZES[plan.kind]
+        self.along, self.offset, self.speed = plan.at, plan.offset, 0.0
+        self.heading = _HEADINGS[plan.heading]
+        """rad from the direction of the road"""
+        self._road = road
+        self._waiting = True
+        blue, green, red = rng.uniform(0.1, 0.9, 3)
+        self._colour = (blue, green, red)
+
+    @property
+    def pose(self) -> Pose:
+        return self._road.lane_pose(self.along, self.offset).ahead(0.0, turn=self.heading)
+
+    def step(self, dt: float, car_along: float) -> None:
+        if self._waiting:
+            if car_along < self.plan.waits_for:
+                return
+            self._waiting, self.speed = False, self.plan.speed
+        self.speed = max(self.speed + self.plan.acceleration * dt, 0.0)
+        self.along += self.speed * math.cos(self.heading) * dt
+        self.offset += self.speed * math.sin(self.heading) * dt
+
+    def boxes(self) -> list[list[float]]:
+        pose, colour = self.pose, self._colour
+        if self.plan.kind == "car":
+            return [
+                box(pose, (3.4, 1.7), (0.0, 0.3), _DARK, 0.0),
+                box(pose, self.size, (0.3, 0.95), colour, 0.05),
+                box(pose.ahead(-0.3), (2.4, 1.6), (0.95, 1.45), (0.2, 0.16, 0.13), 0.1),
+            ]
+        lower = (1.8, 0.15) if self.plan.kind == "cyclist" else (0.3, 0.38)
+        return [
+            box(pose, lower, (0.0, 0.9), _DARK, 0.2),
+            box(pose, (0.4, self.size[1]), (0.9, 1.52), colour, 0.2),
+            box(pose, (0.2, 0.2), (1.52, 1.76), (0.45, 0.55, 0.7), 0.0),
+        ]

@@ -1,0 +1,93 @@
+"""Short camera clips of a good driver on random roads, to train the steering network on.
+
+The car is pushed about by gusts and by moments in which its wheel sticks, while the recorded
+command stays the driver's own. That shows the network how people recover from a bad position
+(Laskey et al., "DART: Noise Injection for Robust Imitation Learning").
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from guardian.bags.writer import BagWriter
+from guardian.importers.camera_log import write_frame
+from guardian.outputs import progress
+from guardian.sim.camera import SimulatedCamera
+from guardian.sim.habits import SpeedProfile, Wander, follow_lane
+from guardian.sim.path import Pose
+from guardian.sim.random_roads import bystanders, junction_pieces, random_road, winding_pieces
+from guardian.sim.scenario import JunctionKind, Scenario, Weather
+from guardian.sim.world import World
+from guardian_core import topics
+from guardian_core.frames import BASE_LINK, mounting_message, planar_pose
+from guardian_core.motion import driver_message, velocity_message
+from guardian_core.rig import Camera
+from guardian_core.stamps import header_at
+
+STEP = 0.05  # s
+STEPS_PER_FRAME = 5  # frames any closer would be near copies
+CLIP_LENGTH = 150.0  # m
+PAUSE = 2.0  # s between clips, so that nothing is matched across the cut
+STICKS_PER_SECOND = 0.15
+WORST_OFFSET = 1.6  # m from the lane's middle, at which a stuck wheel always frees
+_WEATHERS: tuple[Weather, ...] = ("day", "day", "day", "dusk", "night", "rain")
+_JUNCTIONS: tuple[JunctionKind, ...] = ("fork", "t", "crossroads")
+
+
+class _Moment(NamedTuple):
+    pose: Pose
+    speed: float
+    command: float
+
+
+def record_demonstrations(out: Path, camera: Camera, clips: int, seed: int) -> None:
+    time = 1000.0
+    with BagWriter(out) as bag:
+        bag.write(topics.TF_STATIC, time, mounting_message(time, {camera.frame: camera.to_base()}))
+        for clip in progress(range(clips), "driving"):
+            rng = np.random.default_rng([seed, clip])
+            scenario = _random_scenario(rng)
+            world = World(scenario, rng)
+            eye = SimulatedCamera(camera, world, scenario.weather, rng)
+            for step, (pose, speed, command) in enumerate(_drive(world, rng)):
+                time += STEP
+                header = header_at(time, BASE_LINK)
+                bag.write(topics.DRIVER_INPUT, time, driver_message(header, command, 0.0))
+                bag.write(topics.RAW_VELOCITY, time, velocity_message(header, speed))
+                if step % STEPS_PER_FRAME == 1:
+                    pixels = eye.capture(planar_pose(*pose))
+                    write_frame(bag, time, camera.frame, eye.geometry, pixels)
+            time += PAUSE
+
+
+def _random_scenario(rng: np.random.Generator) -> Scenario:
+    if rng.random() < 0.3:
+        pieces = junction_pieces(_JUNCTIONS[rng.integers(3)], rng)
+    else:
+        pieces = winding_pieces(CLIP_LENGTH, rng)
+    road = random_road(pieces, rng)
+    actors = bystanders(road, CLIP_LENGTH, rng)
+    return Scenario(road=road, actors=actors, weather=_WEATHERS[rng.integers(len(_WEATHERS))])
+
+
+def _drive(world: World, rng: np.random.Generator) -> Iterator[_Moment]:
+    road = world.road
+    speeds = SpeedProfile(road, cruise=rng.uniform(12, 15))
+    gusts, unsteadiness = Wander(rng.uniform(0, 0.003), 1.0, rng), Wander(0.0004, 0.5, rng)
+    pose = road.lane_pose(0.0, rng.normal(0, 0.4)).ahead(0.0, turn=rng.normal(0, 0.02))
+    along, curvature, stuck_for = 0.0, 0.0, 0.0
+    while along < min(road.route.length, 1.5 * CLIP_LENGTH):
+        along, left = road.route.locate(pose.x, pose.y, along)
+        speed = speeds.at(along)
+        command = follow_lane(road, pose, along, speed) + unsteadiness.step(STEP)
+        yield _Moment(pose, speed, command)
+        stuck_for = stuck_for - STEP if abs(left - road.lane_offset) < WORST_OFFSET else 0.0
+        if rng.random() < STICKS_PER_SECOND * STEP:
+            stuck_for = rng.uniform(0.4, 1.5)
+        if stuck_for <= 0:
+            curvature += (command + gusts.step(STEP) - curvature) * STEP / 0.2
+        distance = speed * STEP
+        pose = pose.ahead(distance, curvature * distance**2 / 2, curvature * distance)
+        world.step(STEP, along)

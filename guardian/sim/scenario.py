@@ -1,0 +1,128 @@
+"""A scenario file: the road, who else is on it, and how the driver behaves.
+
+Places are given by `at`, metres along the route, and `offset`, metres left of the car's own lane.
+"""
+
+import math
+from typing import Literal
+
+from pydantic import Field, model_validator
+
+from guardian_core import settings
+from guardian_core.settings import Settings
+
+MAX_ROAD_LENGTH = 50_000.0  # m
+
+Exit = Literal["left", "straight", "right"]
+JunctionKind = Literal["fork", "t", "crossroads"]
+Weather = Literal["day", "dusk", "night", "rain"]
+ActorKind = Literal["car", "cyclist", "pedestrian"]
+
+
+class Bend(Settings):
+    radius: float = Field(ge=10, le=10_000)
+    """m, of the road's centre line"""
+    angle_deg: float = Field(ge=-270, le=270)
+    """Positive turns left."""
+
+
+class Junction(Settings):
+    kind: JunctionKind
+    take: Exit
+
+    @property
+    def exits(self) -> tuple[Exit, ...]:
+        return ("left", "straight", "right") if self.kind == "crossroads" else ("left", "right")
+
+    @model_validator(mode="after")
+    def _take_an_exit_that_exists(self) -> "Junction":
+        if self.take not in self.exits:
+            raise ValueError(f"a {self.kind} has no exit {self.take}; take left or right")
+        return self
+
+
+class Piece(Settings):
+    straight: float | None = Field(None, ge=1, le=MAX_ROAD_LENGTH)
+    """m"""
+    bend: Bend | None = None
+    junction: Junction | None = None
+
+    @model_validator(mode="after")
+    def _be_one_thing(self) -> "Piece":
+        if sum(part is not None for part in (self.straight, self.bend, self.junction)) != 1:
+            raise ValueError("a piece is exactly one of straight, bend and junction")
+        return self
+
+
+class RoadPlan(Settings):
+    pieces: tuple[Piece, ...] = Field(min_length=1, max_length=1000)
+    lanes: int = Field(1, ge=1, le=3)
+    """In each direction. The car keeps to the rightmost."""
+    lane_width: float = Field(3.5, ge=2.5, le=5)
+    surface: Literal["asphalt", "gravel"] = "asphalt"
+    markings: bool = True
+    kerb: float = Field(0.1, ge=0, le=0.2)
+    """m"""
+
+    @model_validator(mode="after")
+    def _stay_within_the_limit(self) -> "RoadPlan":
+        bends = [piece.bend for piece in self.pieces if piece.bend]
+        length = sum(piece.straight or 0 for piece in self.pieces)
+        length += sum(bend.radius * abs(math.radians(bend.angle_deg)) for bend in bends)
+        if length > MAX_ROAD_LENGTH:
+            raise ValueError(f"{length:.0f} m long; shorten it to {MAX_ROAD_LENGTH:.0f} m")
+        return self
+
+
+class ActorPlan(Settings):
+    kind: ActorKind
+    at: float = Field(ge=-100, le=MAX_ROAD_LENGTH)
+    offset: float = Field(0.0, ge=-100, le=100)
+    heading: Literal["along", "oncoming", "leftwards", "rightwards"] = "along"
+    speed: float = Field(0.0, ge=0, le=60)
+    """m/s"""
+    acceleration: float = Field(0.0, ge=-10, le=5)
+    """m/s^2; braking ends at rest"""
+    waits_for: float = Field(0.0, ge=0, le=MAX_ROAD_LENGTH)
+    """It stands still until the car is this far along the route."""
+
+
+class Lapse(Settings):
+    """A stretch of the route on which the driver does not look, and holds wheel and speed."""
+
+    start: float = Field(ge=0)
+    end: float = Field(gt=0)
+
+    @model_validator(mode="after")
+    def _end_after_the_start(self) -> "Lapse":
+        if self.end <= self.start:
+            raise ValueError("end must be further along than start")
+        return self
+
+
+class DriverPlan(Settings):
+    speed: float = Field(14.0, ge=1, le=40)
+    """m/s at the start, and wherever the road allows"""
+    reaction_time: float = Field(0.25, ge=0, le=1)
+    """s from eyes to hands while attentive"""
+    startle_time: float = Field(1.5, ge=0, le=60)
+    """s from feeling the guardian act, or the kerb, to the end of a lapse"""
+    steering_noise: float = Field(0.0003, ge=0, le=0.005)
+    """1/m"""
+    when_steered: Literal["yields", "resists", "startles"] = "yields"
+    lapses: tuple[Lapse, ...] = ()
+
+
+class Scenario(Settings):
+    version: Literal[1] = 1
+    description: str = ""
+    duration: float = Field(60.0, gt=0, le=3600)
+    """s. The drive ends earlier at the end of the road, or after a collision."""
+    weather: Weather = "day"
+    road: RoadPlan
+    actors: tuple[ActorPlan, ...] = Field((), max_length=500)
+    driver: DriverPlan = DriverPlan()
+
+
+def load_scenario(name_or_path: str) -> Scenario:
+    return settings.load(Scenario, settings.locate("scenarios", name_or_path))

@@ -1,0 +1,70 @@
+"""Makes one recorded view into many: other places in the lane, other bends and other light."""
+
+import math
+from typing import cast
+
+import cv2
+import numpy as np
+
+from guardian.training.examples import correction
+from guardian_core.numeric import Floats, Pixels, kernel
+from perception_node.steering import view
+from perception_node.steering.view import FOVEA, HEIGHT, HORIZON_ROW, MIDDLE_COLUMN, PITCH
+
+SHIFT_SIGMA = 0.3  # m sideways
+YAW_SIGMA = 0.015  # rad
+BEND_SIGMA = 0.002  # 1/m
+PITCH_SIGMA = 0.008  # rad: hills, load and braking
+CAMERA_AHEAD = 1.9  # m from the rear axle, which the car turns about
+FARTHEST = 45.0  # m; whatever is beyond this, or above the horizon, moves as if it were here
+
+_LEVELS = np.linspace(0, 1, 256)[:, None, None]
+
+
+def augment(
+    pixels: Pixels, curvature: float, speed: float, rng: np.random.Generator
+) -> tuple[Pixels, float]:
+    left, yaw, bend = rng.normal(0, (SHIFT_SIGMA, YAW_SIGMA, BEND_SIGMA)) * (rng.random(3) < 0.7)
+    # Moving the view smears its border. Smearing borders at random too keeps that from being a
+    # clue to the answer, and accustoms the network to narrower cameras.
+    narrow = rng.random() < 0.3
+    limits = rng.uniform((-0.45, 0.18, -0.3), (-0.18, 0.45, -0.17)) if narrow else (-1.0, 1.0, -1.0)
+    pitch, stretch = rng.normal(0, PITCH_SIGMA), rng.uniform(0.92, 1.08)
+    sources = moved_view(left, yaw, bend, pitch, stretch, np.array(limits))
+    pixels = _relight(view.resample(pixels, sources), rng)
+    curvature += bend + correction(left, yaw, speed)
+    return (pixels[:, ::-1], -curvature) if rng.random() < 0.5 else (pixels, curvature)
+
+
+@kernel
+def moved_view(
+    left: float, yaw: float, bend: float, pitch: float, stretch: float, limits: Floats
+) -> Floats:
+    """Where to sample a view to see flat ground from `left` and `yaw`, bent left by `bend`.
+
+    `limits` are the rightmost, leftmost and lowest slopes to show.
+    """
+    sources = np.empty((2, view.ROWS, view.COLUMNS), np.float32)
+    for row in range(view.ROWS):
+        up = max(view.UP_SLOPES[row], limits[2]) * stretch + pitch
+        ahead = HEIGHT / max(-up, HEIGHT / FARTHEST)
+        from_axle = ahead + CAMERA_AHEAD
+        moved = (left + yaw * from_axle - bend * from_axle**2 / 2) / ahead
+        sources[1, row] = HORIZON_ROW - math.asinh(up / FOVEA) / PITCH
+        for column in range(view.COLUMNS):
+            slope = (min(max(view.LEFT_SLOPES[column], limits[0]), limits[1]) + moved) / FOVEA
+            asinh = math.log(slope + math.sqrt(slope * slope + 1))  # math.asinh is slower
+            sources[0, row, column] = MIDDLE_COLUMN - asinh / PITCH
+    return sources
+
+
+def _relight(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+    gains = np.exp(rng.normal(0, 0.3) + rng.normal(0, 0.08, 3))
+    table = np.clip(255 * gains * _LEVELS ** np.exp(rng.normal(0, 0.2)), 0, 255).astype(np.uint8)
+    lit = cast(Pixels, cv2.LUT(pixels, table))
+    if rng.random() < 0.4:
+        corners = rng.integers((-40, 0), (view.COLUMNS + 40, view.ROWS + 20), (4, 2), np.int32)
+        shadow = np.full_like(lit, 255)
+        cv2.fillPoly(shadow, [corners], (rng.uniform(70, 200),) * 3, cv2.LINE_AA)
+        lit = cast(Pixels, cv2.multiply(lit, shadow, scale=1 / 255))
+    return lit
