@@ -13,6 +13,7 @@ ROS_WHEELS = [
     "ros-nav-msgs==5.5.1",
     "ros-sensor-msgs==5.5.1",
     "ros-std-msgs==5.5.1",
+    "ros-std-srvs==5.5.1",
     "ros-visualization-msgs==5.5.1",
     # The rest builds guardian_msgs and tf2_msgs, of which there are no wheels.
     "catkin_pkg",
@@ -37,7 +38,7 @@ setup(
     package_data={
         "guardian": ["report/*.html", "live/*.cmake"],
         "guardian_core": ["*.pyi", "share/config/**/*", "share/interfaces/**/*"],
-        "perception_node": ["models/*.onnx"],
+        "perception_node": ["models/*/*"],
     },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/guardian"]),

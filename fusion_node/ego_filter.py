@@ -69,7 +69,10 @@ class EgoFilter:
         late = np.array([self.speed * (self.time - time), 0.0])
         arm = planar_rotation(self.state[YAW]) @ (antenna - late)
         error = fix - self.state[:2] - arm
-        if error @ np.linalg.solve(self.covariance[:2, :2] + variance * np.eye(2), error) > FIX_GATE:
+        if (
+            error @ np.linalg.solve(self.covariance[:2, :2] + variance * np.eye(2), error)
+            > FIX_GATE
+        ):
             self.located = time - self._last_accepted < LOST_AFTER
             return
         self._last_accepted = time

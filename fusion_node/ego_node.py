@@ -16,6 +16,7 @@ from guardian_core.stamps import seconds, stamp_at
 PUBLISH_PERIOD = 0.019  # s: 50 Hz from a 100 Hz IMU, with room for jitter
 LONGEST_GAP = 1.0  # s without the IMU, after which the filter starts again
 USABLE_SPEED_SIGMA = 1.5  # m/s; nothing is published while the speed is less certain than this
+CREEPING = 1.0  # m/s; any faster, and a fix that has not changed is a stuck receiver
 YAW_RATE_VARIANCE = 0.005**2
 UNOBSERVED = 1e6  # the variance that ROS gives to what a planar filter does not estimate
 
@@ -32,6 +33,7 @@ class EgoNode(Node[NoParameters]):
         self._filter = EgoFilter()
         self._mounts = Mounts()
         self._origin: tuple[float, float, float] | None = None
+        self._last_position = (math.nan,) * 3
         self._published = -math.inf
 
     def warm_up(self) -> None:
@@ -69,6 +71,9 @@ class EgoNode(Node[NoParameters]):
         if not abs(time - ego.time) < LONGEST_GAP:
             return
         position = fix.latitude, fix.longitude, fix.altitude
+        frozen, self._last_position = position == self._last_position, position
+        if frozen and abs(ego.speed) > CREEPING:
+            return
         self._origin = self._origin or position
         east, north, up = pymap3d.geodetic2enu(*position, *self._origin)
         mount = self._mounts.to_base(fix.header.frame_id)

@@ -55,7 +55,9 @@ class Tracker:
         evidence = np.full(len(tracks), 1 - DETECTION_RATE)
         evidence[rows] = _likelihood_ratio(boxes[columns])
         tracks["existence"] = _bayes(tracks["existence"], evidence)
-        tracks[rows] = _corrected(tracks[rows], boxes[columns], shifts[rows, columns], spreads[rows])
+        tracks[rows] = _corrected(
+            tracks[rows], boxes[columns], shifts[rows, columns], spreads[rows]
+        )
         born = self._start(np.delete(boxes, columns, axis=0))
         self.tracks = np.concatenate([tracks[tracks["existence"] > FORGOTTEN], born])
 

@@ -32,7 +32,9 @@ class CameraGeometry:
 
     @classmethod
     def from_message(cls, info: msg.CameraInfo, to_base: Floats) -> "CameraGeometry":
-        if not (np.isfinite(info.k).all() and min(info.k[0], info.k[4], info.width, info.height) > 0):
+        if not (
+            np.isfinite(info.k).all() and min(info.k[0], info.k[4], info.width, info.height) > 0
+        ):
             raise InputError("the camera's CameraInfo is empty; calibrate the camera")
         distortion = np.array(info.d) if np.any(info.d) else np.zeros(5)
         if distortion.any() and (

@@ -45,6 +45,8 @@ class Authority(Settings):
     """rad at the steering wheel"""
     wheel_rate: float = Field(7.0, gt=0, le=20)
     """rad/s at the steering wheel"""
+    steering_delay: float = Field(0.12, ge=0, le=1)
+    """s from a command to the wheel's being there"""
     braking_delay: float = Field(0.05, ge=0, le=1)
     """s from a command to the first response"""
 

@@ -10,3 +10,12 @@ class Mode(str, Enum):
     """The driver, corrected where that is needed to stay safe."""
     COMPUTER = "computer"
     """The stack alone."""
+
+
+class Sense(str, Enum):
+    """What the controller can lose, as named in `Decision.lost`."""
+
+    CAMERA = "camera"
+    LIDAR = "lidar"
+    MOTION = "motion"
+    GNSS = "gnss"

@@ -6,7 +6,7 @@ and connects its outputs.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar, overload
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, overload
 
 from guardian_core import messages as msg
 from guardian_core import topics
@@ -30,6 +30,11 @@ class Health:
     level: int = msg.DiagnosticStatus.OK
     message: str = "ok"
     values: Mapping[str, float] = field(default_factory=dict)
+
+
+class Reply(NamedTuple):
+    success: bool
+    message: str
 
 
 class Publisher(Protocol[_Message]):
@@ -72,6 +77,16 @@ def every(period: float) -> Callable[[Callable[[_Node], None]], Callable[[_Node]
 
     def mark(method: Callable[[_Node], None]) -> Callable[[_Node], None]:
         vars(method)["timer_period"] = period
+        return method
+
+    return mark
+
+
+def service(name: str) -> Callable[[Callable[[_Node], Reply]], Callable[[_Node], Reply]]:
+    """Offers the method as a `std_srvs/Trigger` service."""
+
+    def mark(method: Callable[[_Node], Reply]) -> Callable[[_Node], Reply]:
+        vars(method)["service_name"] = name
         return method
 
     return mark
@@ -124,6 +139,11 @@ class Node(Generic[P]):
     def timers(cls) -> dict[str, float]:
         """Each periodic method's name and period."""
         return cls._members_with("timer_period")
+
+    @classmethod
+    def services(cls) -> dict[str, str]:
+        """Each serving method's name and service."""
+        return cls._members_with("service_name")
 
     @classmethod
     def _members_with(cls, mark: str) -> dict[str, Any]:

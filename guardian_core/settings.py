@@ -42,13 +42,28 @@ def beside(file: Path, reference: str) -> str:
 
 
 def load(model: type[_Settings], path: Path) -> _Settings:
+    return validate(model, read(path), str(path))
+
+
+def read(path: Path) -> dict[str, Any]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"{path}: over {MAX_FILE_BYTES // 10**6} MB; is it really a YAML file?")
     try:
         values = YAML(typ="safe").load(path)
     except YAMLError as error:
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
-    return validate(model, {} if values is None else values, str(path))
+    if not isinstance(values, dict | None):
+        raise InputError(f"{path}: expected lines of the form `key: value`")
+    return values or {}
+
+
+def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` with `changes` made at any depth."""
+    result = dict(base)
+    for key, value in changes.items():
+        both = isinstance(value, dict) and isinstance(base.get(key), dict)
+        result[key] = merged(base[key], value) if both else value
+    return result
 
 
 def save(settings: Settings, path: Path) -> None:

@@ -51,7 +51,14 @@ TRACKS = Topic("/tracks", msg.TrackArray)
 DRIVER_INPUT = Topic("/driver/input", msg.DriverInput)
 VEHICLE_STATE = Topic("/vehicle/state", msg.VehicleState)
 CAN_FRAMES = Topic("/can/frames", msg.CanFrameArray)
+RADAR_TARGETS = Topic("/radar/targets", msg.RadarTargetArray)
 DECISION = Topic("/decision", msg.Decision)
+
+# Each is repeated every HEARTBEAT_PERIOD, so that its silence shows a dead process.
+HEARTBEAT_PERIOD = 0.1  # s
+ALERT = Topic("/vehicle/alert", msg.Alert)
+SOUND = Topic("/alarm/sound", msg.Alert)
+RECORDING = Topic("/recorder/heartbeat", msg.Header, recorded=False)
 
 TF = Topic("/tf", msg.TFMessage, depth=100)
 TF_STATIC = Topic("/tf_static", msg.TFMessage, latched=True)

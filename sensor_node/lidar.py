@@ -34,6 +34,7 @@ class LidarNode(SensorNode):
     def handle_cloud(self, cloud: msg.PointCloud2) -> None:
         with self.checking():
             header = msg.Header(self.checked_stamp(cloud.header), BASE_LINK)
+            self.check_not_frozen(cloud.data)
             to_base = self.mounting(cloud.header.frame_id)
             points = outside_body(cloud_points(cloud), to_base, self._body)
             if len(points) < FEWEST_POINTS:  # passing it on would say that the road is clear
@@ -43,7 +44,9 @@ class LidarNode(SensorNode):
 
 def outside_body(points: Floats, to_base: Floats, body: Body) -> Floats:
     """The finite ones of `points` (N, 3) that are not on the car, in base_link."""
-    return _outside(points, to_base.astype(np.float32), body.rear, body.front, body.width / 2 + MIRRORS)
+    return _outside(
+        points, to_base.astype(np.float32), body.rear, body.front, body.width / 2 + MIRRORS
+    )
 
 
 @kernel

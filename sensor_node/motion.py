@@ -26,8 +26,9 @@ class ImuNode(SensorNode):
             w, a = imu.angular_velocity, imu.linear_acceleration
             if not all_finite(w.x, w.y, w.z, a.x, a.y, a.z):
                 raise InputError("a reading is not finite")
-            rotation = self.mounting(imu.header.frame_id)[:3, :3]
-            rates, force = np.array([(w.x, w.y, w.z), (a.x, a.y, a.z)]) @ rotation.T
+            reading = np.array([(w.x, w.y, w.z), (a.x, a.y, a.z)])
+            self.check_not_frozen(reading)
+            rates, force = reading @ self.mounting(imu.header.frame_id)[:3, :3].T
             self.imu.publish(imu_message(header, rates, force))
 
 
@@ -48,7 +49,9 @@ class GnssNode(SensorNode):
             if not (stated and np.isfinite(covariance).all() and covariance.diagonal().min() > 0):
                 covariance = UNSTATED_FIX_SIGMA**2 * np.eye(2)
             altitude = fix.altitude if all_finite(fix.altitude) else 0.0
-            self.fix.publish(fix_message(header, (fix.latitude, fix.longitude, altitude), covariance))
+            self.fix.publish(
+                fix_message(header, (fix.latitude, fix.longitude, altitude), covariance)
+            )
 
 
 class VelocityNode(SensorNode):

@@ -3,7 +3,10 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from guardian_core import messages as msg
@@ -33,6 +36,7 @@ class SensorNode(Node[SensorParameters]):
         self._delay = 0.0
         self._passed = 0
         self._problem = ""
+        self._previous: NDArray[Any] = np.empty(0)
 
     @on(topics.TF_STATIC)
     def handle_mountings(self, message: msg.TFMessage) -> None:
@@ -59,10 +63,25 @@ class SensorNode(Node[SensorParameters]):
         self._last_stamp = time
         return stamp
 
+    def check_not_frozen(self, reading: NDArray[Any]) -> None:
+        """A live sensor's noise changes something in every reading, even of a still scene."""
+        previous, self._previous = self._previous, reading
+        # The sparse comparison settles nearly every image or cloud without reading all of it.
+        alike = (
+            previous.shape == reading.shape
+            and previous[::997].tobytes() == reading[::997].tobytes()
+        )
+        if alike and np.array_equal(previous, reading):
+            raise InputError(
+                "readings repeat exactly; check that the sensor is not frozen or blind"
+            )
+
     def mounting(self, frame: str) -> Floats:
         to_base = self._mounts.to_base(frame)
         if to_base is None:
-            raise InputError(f"nothing links frame {frame!r} to {BASE_LINK}; add it to the rig file")
+            raise InputError(
+                f"nothing links frame {frame!r} to {BASE_LINK}; add it to the rig file"
+            )
         return to_base
 
     def health(self) -> Health:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from guardian_core.numeric import Floats, clamp
 from guardian_core.settings import Settings
-from shared_control_node.risk import LENGTH, VX, WIDTH, Outline, X, Y, along_arc
+from shared_control_node.risk import VX, Outline, along_arc, gaps_ahead
 from shared_control_node.situation import Command, Situation
 
 ACCELERATION, DECELERATION = 1.5, 3.0  # m/s^2, comfortable
@@ -44,16 +44,21 @@ class Autonomy:
         wanted = min(self._parameters.speed, bend_speed)
         if len(situation.modes) > 1:
             wanted = min(wanted, CROSSING_SPEED)
-        pressure = (situation.speed / wanted) ** 4 + self._crowding(situation.tracks, situation.speed)
-        return Command(self._curvature, clamp(ACCELERATION * (1 - pressure), -DECELERATION, math.inf))
+        pressure = (situation.speed / wanted) ** 4 + self._crowding(
+            situation.tracks, situation.speed
+        )
+        return Command(
+            self._curvature, clamp(ACCELERATION * (1 - pressure), -DECELERATION, math.inf)
+        )
 
     def _crowding(self, tracks: Floats, speed: float) -> float:
         arc = along_arc(tracks, self._curvature, self._outline)
-        in_lane = np.abs(arc[:, Y]) < self._outline.half_width + arc[:, WIDTH] / 2
+        gaps = np.maximum(gaps_ahead(arc, self._outline), 0.1)
         # Further off than it could stop in comfort, one arc is no guide to where the lane goes.
-        near = arc[:, X] < 15.0 + speed * self._parameters.time_gap + speed**2 / (2 * DECELERATION)
-        leaders = arc[in_lane & near]
-        gaps = np.maximum(leaders[:, X] - leaders[:, LENGTH] / 2 - self._outline.front, 0.1)
-        closing = (speed - np.maximum(leaders[:, VX], 0)) / (2 * math.sqrt(ACCELERATION * DECELERATION))
+        near = gaps < 10.0 + speed * self._parameters.time_gap + speed**2 / (2 * DECELERATION)
+        leaders, gaps = arc[near], gaps[near]
+        closing = (speed - np.maximum(leaders[:, VX], 0)) / (
+            2 * math.sqrt(ACCELERATION * DECELERATION)
+        )
         wanted = STANDING_GAP + speed * np.maximum(self._parameters.time_gap + closing, 0)
         return float(np.max((wanted / gaps) ** 2, initial=0.0))

@@ -1,5 +1,6 @@
 """Guards the speed: the least braking that leaves a way to avoid a collision."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from pydantic import Field
 from guardian_core.car import Car
 from guardian_core.numeric import Floats
 from guardian_core.settings import Settings
-from shared_control_node.risk import Outline, Plan, along_arc, collision_probability
+from shared_control_node.risk import Outline, Plan, along_arc, collision_probability, gaps_ahead
 
 BISECTIONS = 7  # to 0.1 m/s^2
 RELEASE_PATIENCE = 3.0  # letting go needs this many times the room that carrying on does
@@ -36,17 +37,25 @@ class Verdict(NamedTuple):
 
 class BrakingGuard:
     def __init__(self, parameters: BrakingParameters, car: Car) -> None:
-        self._accepted = parameters.accepted_risk
+        self._accepted, self._gap = parameters.accepted_risk, parameters.gap
         self._hardest = -car.authority.braking
         self._reserve = self._hardest * parameters.reserve
         self._hold = parameters.response_time + car.authority.braking_delay
-        front, half_width = car.body.front + parameters.gap, car.body.width / 2 + parameters.side_gap
+        front, half_width = (
+            car.body.front + parameters.gap,
+            car.body.width / 2 + parameters.side_gap,
+        )
         self.outline = Outline(front, half_width)
         self._braking: float | None = None
 
     def risk_of_carrying_on(self, tracks: Floats, curvature: float, speed: float) -> float:
         arc = along_arc(tracks, curvature, self.outline)
         return collision_probability(arc, speed, Plan(0.0, 0.0, 0.0), self.outline)
+
+    def clearance(self, tracks: Floats, curvature: float) -> float:
+        """m from the bumper to the first thing on an arc."""
+        gaps = gaps_ahead(along_arc(tracks, curvature, self.outline), self.outline)
+        return float(gaps.min(initial=math.inf)) + self._gap
 
     def check(
         self, tracks: Floats, curvatures: Sequence[float], speed: float, request: float, dt: float
@@ -57,7 +66,9 @@ class BrakingGuard:
         def risk(acceleration: float, hold: float = self._hold) -> float:
             stop = Plan(acceleration, hold, min(acceleration, self._reserve))
             plans = stop, Plan(acceleration, hold, acceleration)
-            return min(collision_probability(a, speed, p, self.outline) for a in arcs for p in plans)
+            return min(
+                collision_probability(a, speed, p, self.outline) for a in arcs for p in plans
+            )
 
         requested_risk = risk(request)
         if self._braking is None:

@@ -1,12 +1,13 @@
 """The decision in each mode."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import Field
 
 from guardian_core.car import Car
 from guardian_core.modes import Mode
+from guardian_core.pursuit import preview_distance
 from guardian_core.settings import Settings
 from shared_control_node.autonomy import Autonomy, AutonomyParameters
 from shared_control_node.braking import BrakingGuard, BrakingParameters, Verdict
@@ -35,6 +36,8 @@ class Choice:
     acceleration: float | None = None
     """None leaves it to the driver."""
     risk: float = math.nan
+    clearance: float = math.inf
+    path_length: float = 0.0
 
 
 class Controller:
@@ -46,7 +49,16 @@ class Controller:
 
     def decide(self, mode: Mode, situation: Situation) -> Choice:
         dt, self._time = max(situation.time - self._time, 0.0), situation.time
-        plan = self._autonomy.plan(situation)
+        choice = self._choose(mode, situation, self._autonomy.plan(situation), dt)
+        clearance = math.inf
+        if situation.tracks is not None:
+            curvature = choice.steering.curvature or situation.driver.curvature
+            clearance = self._braking.clearance(situation.tracks, curvature)
+        # The network's arc is the one that meets the lane where a driver looks, and no further.
+        path_length = preview_distance(situation.speed) if situation.modes else 0.0
+        return replace(choice, clearance=clearance, path_length=path_length)
+
+    def _choose(self, mode: Mode, situation: Situation, plan: Command, dt: float) -> Choice:
         if mode is Mode.PARALLEL:
             return self._guard(situation, plan, dt)
         self._steering.release()

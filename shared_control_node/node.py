@@ -8,7 +8,8 @@ from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.car import Car
 from guardian_core.frames import BASE_LINK
-from guardian_core.modes import Mode
+from guardian_core.modes import Mode, Sense
+from guardian_core.watchdog import Watchdog
 from guardian_core.node import Node, Output, every, on
 from guardian_core.numeric import all_finite
 from guardian_core.stamps import seconds, stamp_at
@@ -16,7 +17,8 @@ from shared_control_node.controller import Choice, Controller, ControlParameters
 from shared_control_node.risk import moved_on, track_rows
 from shared_control_node.situation import Command, Situation
 
-LONGEST_SILENCE = 0.1  # s without a decision, when no sensor prompts one
+WATCH_PERIOD = 0.01  # s between looks at whether an input has stopped
+LONGEST_SILENCE = 0.045  # s without a decision, when no sensor prompts one
 _UNKNOWN = Command(math.nan, math.nan)
 
 
@@ -36,6 +38,8 @@ class SharedControlNode(Node[ControlParameters]):
         self._tracks: msg.TrackArray | None = None
         self._track_rows = track_rows([])
         self._decided_at = -math.inf
+        self._watchdogs = {sense: Watchdog() for sense in Sense}
+        self._lost: list[Sense] = []
 
     def warm_up(self) -> None:
         tracks = moved_on(np.ones((1, 11)), 0.0, 0.0, 0.0)
@@ -45,6 +49,11 @@ class SharedControlNode(Node[ControlParameters]):
     @on(topics.ODOMETRY)
     def handle_odometry(self, odometry: msg.Odometry) -> None:
         self._odometry = odometry
+        self._heard(Sense.MOTION, odometry.header)
+
+    @on(topics.FILTERED_FIX)
+    def handle_fix(self, fix: msg.NavSatFix) -> None:
+        self._heard(Sense.GNSS, fix.header)
 
     @on(topics.DRIVER_INPUT)
     def handle_driver(self, driver: msg.DriverInput) -> None:
@@ -57,22 +66,43 @@ class SharedControlNode(Node[ControlParameters]):
     @on(topics.STEERING_BELIEF)
     def handle_belief(self, belief: msg.SteeringBelief) -> None:
         self._belief = belief
+        self._heard(Sense.CAMERA, belief.header)
         self._decide(belief.header.stamp)
 
     @on(topics.TRACKS)
     def handle_tracks(self, tracks: msg.TrackArray) -> None:
         self._track_rows = track_rows(tracks.tracks)
         self._tracks = tracks if np.isfinite(self._track_rows).all() else None
+        self._heard(Sense.LIDAR, tracks.header)
         self._decide(tracks.header.stamp)
 
-    @every(LONGEST_SILENCE / 2)
+    @every(WATCH_PERIOD)
     def decide_unprompted(self) -> None:
-        if self.steady - self._decided_at > LONGEST_SILENCE:
+        if self.steady - self._decided_at > LONGEST_SILENCE or self._silent() != self._lost:
             self._decide(stamp_at(self.now))
 
+    def _heard(self, sense: Sense, header: msg.Header) -> None:
+        if self._fresh(header):
+            self._watchdogs[sense].feed(self.steady)
+
+    def _silent(self) -> list[Sense]:
+        """A car may have no GNSS, so that is lost only once it has been heard."""
+        return [
+            sense
+            for sense, watchdog in self._watchdogs.items()
+            if (
+                watchdog.stopped(self.steady)
+                if sense is Sense.GNSS
+                else not watchdog.alive(self.steady)
+            )
+        ]
+
     def _decide(self, stamp: msg.Time) -> None:
-        self._decided_at = self.steady
+        self._decided_at, self._lost = self.steady, self._silent()
         situation = self._situation()
+        lost = set(self._lost)
+        if situation is None or situation.tracks is None:
+            lost.add(Sense.LIDAR if situation else Sense.MOTION)
         if situation is None:
             human, choice = _UNKNOWN, Choice(_UNKNOWN, "no odometry or no driver's input")
         else:
@@ -96,6 +126,9 @@ class SharedControlNode(Node[ControlParameters]):
                 curvature_lower=choice.steering.lower,
                 curvature_upper=choice.steering.upper,
                 collision_probability=choice.risk,
+                clearance=choice.clearance,
+                path_length=choice.path_length,
+                lost=sorted(sense.value for sense in lost),
                 reason=choice.reason,
                 run_token=self._run_token,
             )
@@ -103,21 +136,26 @@ class SharedControlNode(Node[ControlParameters]):
 
     def _situation(self) -> Situation | None:
         odometry, driver = self._odometry, self._driver
-        if not (odometry and self._fresh(odometry.header) and driver and self._fresh(driver.header)):
+        if Sense.MOTION in self._lost or not (odometry and driver and self._fresh(driver.header)):
             return None
         speed, yaw_rate = odometry.twist.twist.linear.x, odometry.twist.twist.angular.z
         if not all_finite(speed, yaw_rate, driver.curvature, driver.acceleration):
             return None
         tracks = None
-        if self._tracks and self._fresh(self._tracks.header):
+        if self._tracks and Sense.LIDAR not in self._lost and self._fresh(self._tracks.header):
             age = self.now - seconds(self._tracks.header.stamp)
             tracks = moved_on(self._track_rows, age, speed, yaw_rate)
         command = Command(driver.curvature, driver.acceleration)
-        return Situation(self.steady, speed, command, driver.turn_signal != 0, self._modes(), tracks)
+        return Situation(
+            self.steady, speed, command, driver.turn_signal != 0, self._modes(speed), tracks
+        )
 
-    def _modes(self) -> list[msg.SteeringMode] | None:
+    def _modes(self, speed: float) -> list[msg.SteeringMode] | None:
         belief = self._belief
-        if not (belief and self._fresh(belief.header) and belief.trust >= self.parameters.least_trust):
+        if not belief or Sense.CAMERA in self._lost or not self._fresh(belief.header):
+            return None
+        allowed = belief.slowest <= max(speed, 0.0) < belief.fastest
+        if not (allowed and belief.trust >= self.parameters.least_trust):
             return None
         finite = all(all_finite(it.weight, it.mean, it.lower, it.upper) for it in belief.modes)
         return belief.modes if finite else None

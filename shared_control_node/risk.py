@@ -75,11 +75,20 @@ def along_arc(tracks: Floats, curvature: float, outline: Outline) -> Floats:
         length = it[LENGTH] * end_on + it[WIDTH] * side_on
         width = it[LENGTH] * side_on + it[WIDTH] * end_on
         reach = HORIZON * (abs(drift) + 3 * math.sqrt(it[VAR_VELOCITY])) + 1.0
-        if along + length / 2 > outline.front / 2 and abs(left) < outline.half_width + width / 2 + reach:
+        if (
+            along + length / 2 > outline.front / 2
+            and abs(left) < outline.half_width + width / 2 + reach
+        ):
             near[count] = it
             near[count, :6] = along, left, cos * it[VX] + sin * it[VY], drift, length, width
             count += 1
     return near[:count]
+
+
+def gaps_ahead(tracks: Floats, outline: Outline) -> Floats:
+    """m from the outline to each track from `along_arc`; infinite for one beside the arc."""
+    in_the_way = np.abs(tracks[:, Y]) < outline.half_width + tracks[:, WIDTH] / 2
+    return np.where(in_the_way, tracks[:, X] - tracks[:, LENGTH] / 2 - outline.front, np.inf)
 
 
 @kernel
@@ -105,7 +114,9 @@ def _overlap(it: Floats, time: float, travelled: float, outline: Outline) -> flo
     sigma = math.sqrt(max(variance, 1e-4))
     gap = it[X] + it[VX] * time - travelled - outline.front / 2
     along = _within(gap, (outline.front + it[LENGTH]) / 2, sigma)
-    return along and along * _within(it[Y] + it[VY] * time, outline.half_width + it[WIDTH] / 2, sigma)
+    return along and along * _within(
+        it[Y] + it[VY] * time, outline.half_width + it[WIDTH] / 2, sigma
+    )
 
 
 @kernel

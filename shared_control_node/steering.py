@@ -50,7 +50,9 @@ class SteeringGuard:
         lower, upper = self._allowed(mode, situation.speed)
         # It takes hold outside the wide bounds and lets go inside narrower ones, so it cannot dither.
         inner = (lower + mode.mean) / 2, (upper + mode.mean) / 2
-        should_change = inner[0] <= wanted <= inner[1] if self._steering else not lower <= wanted <= upper
+        should_change = (
+            inner[0] <= wanted <= inner[1] if self._steering else not lower <= wanted <= upper
+        )
         if not should_change or math.isinf(self._unchallenged_at):
             self._unchallenged_at = situation.time
         elif situation.time - self._unchallenged_at >= self._parameters.patience:

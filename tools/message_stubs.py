@@ -8,7 +8,7 @@ from rosbags.interfaces import Nodetype
 
 from guardian_core import messages
 
-PREAMBLE = '''\
+PREAMBLE = """\
 # Written by `make stubs` from the .msg files.
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -20,7 +20,7 @@ TYPESTORE: Typestore
 CLASSES: dict[str, Any]
 
 def serialize(message: Any) -> memoryview: ...
-def deserialize(data: bytes | memoryview, message_type: Any) -> Any: ...'''
+def deserialize(data: bytes | memoryview, message_type: Any) -> Any: ..."""
 
 
 def annotation(field: Any, needed: set[str]) -> str:

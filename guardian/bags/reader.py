@@ -108,4 +108,6 @@ def _blaming(source: object) -> Iterator[None]:
     try:
         yield
     except (rosbag1.ReaderError, rosbag2.ReaderError, SerdeError, FileNotFoundError) as error:
-        raise InputError(f"{source}: not a readable bag ({error}); give a whole recording") from None
+        raise InputError(
+            f"{source}: not a readable bag ({error}); give a whole recording"
+        ) from None

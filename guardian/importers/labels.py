@@ -56,7 +56,9 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
             columns = _names(next(csv.reader([line[:9999]], delimiter=delimiter), []))
             if _RADIANS_PER_UNIT.keys() & columns:
                 return number, delimiter, columns
-    raise InputError(f"{path}: no header names {' or '.join(_RADIANS_PER_UNIT)}; name the column so")
+    raise InputError(
+        f"{path}: no header names {' or '.join(_RADIANS_PER_UNIT)}; name the column so"
+    )
 
 
 def _parse(columns: list[str], cells: list[str], row: int) -> tuple[int, Label]:
@@ -70,7 +72,9 @@ def _parse(columns: list[str], cells: list[str], row: int) -> tuple[int, Label]:
     if angle is not None:
         angle *= _RADIANS_PER_UNIT[unit]
         if abs(angle) > MAX_WHEEL_ANGLE:
-            raise ValueError(f"{unit} {values[unit]} is over two turns of the wheel; check the unit")
+            raise ValueError(
+                f"{unit} {values[unit]} is over two turns of the wheel; check the unit"
+            )
     if "frame" in columns and (frame is None or frame < 0 or not frame.is_integer()):
         raise ValueError(f"frame {values.get('frame', '')!r} is no frame number; count from 0")
     time = None if nanoseconds is None else nanoseconds / 1e9

@@ -110,7 +110,9 @@ def _shade(
             fog = run / (run + look.visibility)
             speckle = noise[(column * height + row) & (len(noise) - 1)]
             for channel in range(3):
-                value = colour[channel] * light * (1 - fog) + look.haze[channel] * look.daylight * fog
+                value = (
+                    colour[channel] * light * (1 - fog) + look.haze[channel] * look.daylight * fog
+                )
                 image[row, width - 1 - column, channel] = int(255 * _unit(value + speckle))
 
 
@@ -127,7 +129,9 @@ def _ground_colour(cells: Floats, x: float, y: float, blur: float, grain: float,
         left = abs(look_up(cells, x, y, 1))
         dash = 1.0 if look_up(cells, x, y, 2) % look.dash_period < 0.4 * look.dash_period else 0.0
         if distance < 1.2:
-            centre = _line(left - (look.line_width if look.centre_style == DOUBLE else 0), blur, look)
+            centre = _line(
+                left - (look.line_width if look.centre_style == DOUBLE else 0), blur, look
+            )
             centre *= dash if look.centre_style == DASHED else 1.0
             colour = _mix(colour, look.centre_colour, centre)
         else:

@@ -23,7 +23,9 @@ class SimulatedLidar:
         # From -22 to +6 degrees and densest just below the horizon, as automotive lidars are.
         elevations = np.radians(-1 + 2.2 * np.sinh(np.linspace(-2.95, 1.87, lidar.beams)))
         azimuths = np.linspace(-math.pi, math.pi, lidar.columns, endpoint=False)
-        self._fan = Fan(azimuths, np.tile(np.tan(elevations).astype(np.float32), (lidar.columns, 1)))
+        self._fan = Fan(
+            azimuths, np.tile(np.tan(elevations).astype(np.float32), (lidar.columns, 1))
+        )
         # Drawn once and shifted for each scan: drawing afresh costs as much as casting the rays.
         rays = self._fan.slopes.size
         self._chance = np.column_stack([rng.normal(0, RANGE_NOISE, 2 * rays), rng.random(2 * rays)])

@@ -31,7 +31,7 @@ def augment(
     limits = rng.uniform((-0.45, 0.18, -0.3), (-0.18, 0.45, -0.17)) if narrow else (-1.0, 1.0, -1.0)
     pitch, stretch = rng.normal(0, PITCH_SIGMA), rng.uniform(0.92, 1.08)
     sources = moved_view(left, yaw, bend, pitch, stretch, np.array(limits))
-    pixels = _relight(view.resample(pixels, sources), rng)
+    pixels = relight(view.resample(pixels, sources), rng)
     curvature += bend + correction(left, yaw, speed)
     return (pixels[:, ::-1], -curvature) if rng.random() < 0.5 else (pixels, curvature)
 
@@ -58,7 +58,7 @@ def moved_view(
     return sources
 
 
-def _relight(pixels: Pixels, rng: np.random.Generator) -> Pixels:
+def relight(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     gains = np.exp(rng.normal(0, 0.3) + rng.normal(0, 0.08, 3))
     table = np.clip(255 * gains * _LEVELS ** np.exp(rng.normal(0, 0.2)), 0, 255).astype(np.uint8)
     lit = cast(Pixels, cv2.LUT(pixels, table))

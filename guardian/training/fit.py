@@ -38,7 +38,9 @@ def fit(
         optimiser.load_state_dict(saved["optimiser"])
         losses = saved["losses"]
 
-    model = nn.parallel.DistributedDataParallel(network) if distributed.is_initialized() else network
+    model = (
+        nn.parallel.DistributedDataParallel(network) if distributed.is_initialized() else network
+    )
     remaining = range(len(losses), steps)
     loader = DataLoader(batches, batch_size=None, sampler=remaining, num_workers=4 * on_gpu)
     bar = tqdm(loader, "training", steps, initial=len(losses), disable=not leader, mininterval=2)

@@ -1,6 +1,7 @@
 """Every training view on disk, so that memory holds only a small index however long the drives."""
 
 import os
+import zlib
 from array import array
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,13 +20,22 @@ HELD_OUT_SHARE = 0.15
 SEVERAL_DRIVES = 3  # from this many drives of one camera, whole ones are held out
 GUARD_TIME = 2.0  # s dropped before a held-out stretch, as neighbouring frames are near copies
 FEWEST_FRAMES = 100
+SEEN_FILE = "seen.npy"
+FINGERPRINT_STRIDE = 20
+_COLUMNS = 7
+
+
+def fingerprint(view: Pixels) -> int:
+    return zlib.crc32(view.data)
 
 
 class Store:
     def __init__(self, folder: Path) -> None:
         table = np.load(folder / "index.npy")
-        self._offsets, self._sizes, self.drives = table[:, :3].astype(np.int64).T
-        self.times, self.curvatures, self.speeds = table[:, 3:].T
+        self._offsets, self._sizes, self._fingerprints, self.drives = (
+            table[:, :4].astype(np.int64).T
+        )
+        self.times, self.curvatures, self.speeds = table[:, 4:].T
         self._views = folder / "views.jpegs"
 
     @classmethod
@@ -36,15 +46,17 @@ class Store:
                 viewer, before = Viewer(), len(table)
                 with Bag([path]) as bag:
                     for it in examples(bag, side_cameras=True):
-                        jpeg = encode_jpeg(viewer.view(it.pixels, it.geometry))
-                        table.extend((views.tell(), len(jpeg), drive, it.time, it.curvature, it.speed))
+                        view = viewer.view(it.pixels, it.geometry)
+                        jpeg = encode_jpeg(view)
+                        table.extend((views.tell(), len(jpeg), fingerprint(view), drive))
+                        table.extend((it.time, it.curvature, it.speed))
                         views.write(jpeg.data)
-                if (count := (len(table) - before) // 6) < FEWEST_FRAMES:
+                if (count := (len(table) - before) // _COLUMNS) < FEWEST_FRAMES:
                     raise InputError(
                         f"{path}: {count} frames show a driver steering a moving car, and "
                         f"{FEWEST_FRAMES} are needed; leave it out or record for longer"
                     )
-        np.save(folder / "unfinished.npy", np.reshape(table, (-1, 6)))
+        np.save(folder / "unfinished.npy", np.reshape(table, (-1, _COLUMNS)))
         (folder / "unfinished.npy").replace(folder / "index.npy")
 
     def views(self, rows: Ints) -> list[Pixels]:
@@ -53,11 +65,17 @@ class Store:
             jpegs = [os.pread(file.fileno(), self._sizes[row], self._offsets[row]) for row in rows]
         return [decode(np.frombuffer(jpeg, np.uint8)) for jpeg in jpegs]
 
+    def fingerprints(self, rows: Ints) -> Ints:
+        """Of a sample of the views, so that `evaluate` can tell if it is given training frames."""
+        return np.unique(self._fingerprints[rows[::FINGERPRINT_STRIDE]])
+
     def split(self, drives: Sequence[int]) -> tuple[Ints, Ints]:
         """The rows of `drives` to train on, and to hold out: whole drives, or the end of each."""
         mine = np.isin(self.drives, drives)
         if len(drives) >= SEVERAL_DRIVES:
-            held: Bools = np.isin(self.drives, drives[-max(1, round(HELD_OUT_SHARE * len(drives))) :])
+            held: Bools = np.isin(
+                self.drives, drives[-max(1, round(HELD_OUT_SHARE * len(drives))) :]
+            )
             return np.flatnonzero(mine & ~held), np.flatnonzero(held)
         cuts: Floats = np.zeros(self.drives.max() + 1)
         for drive in drives:

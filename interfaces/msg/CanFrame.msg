@@ -1,4 +1,5 @@
 builtin_interfaces/Time stamp
+uint8 bus
 uint32 id
 bool extended
 bool transmitted  # sent by this stack

@@ -11,5 +11,8 @@ bool control_speed             # the output's acceleration is to be enforced
 float64 curvature_lower        # the steering allowed; infinite where there is no bound
 float64 curvature_upper
 float64 collision_probability  # of the best way to carry on from the requested command
+float64 clearance              # m from the bumper to the first thing on the output's arc
+float64 path_length            # m for which that arc is known to be on the road; 0 if it is not
+string[] lost                  # inputs that have stopped: camera, lidar, motion, gnss
 string reason
 string run_token               # a decision from any other run is ignored

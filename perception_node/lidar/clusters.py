@@ -64,7 +64,10 @@ def connect(cells: Floats, grid: Ints) -> tuple[Ints, Ints]:
             for row in range(top, bottom + 1):
                 for column in range(left, right + 1):
                     other = grid[row, column]
-                    if other >= 0 and (cells[other, X] - x) ** 2 + (cells[other, Y] - y) ** 2 < gap**2:
+                    if (
+                        other >= 0
+                        and (cells[other, X] - x) ** 2 + (cells[other, Y] - y) ** 2 < gap**2
+                    ):
                         grid[row, column], order[found] = -1, other
                         found += 1
         starts.append(found)

@@ -1,0 +1,47 @@
+"""Options that several commands share."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+PATH = click.Path(path_type=Path)
+EXISTING = click.Path(path_type=Path, exists=True)
+FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
+
+bags = click.argument("bags", nargs=-1, required=True, type=EXISTING)
+config = click.option("--config", "config_file", type=FILE, help="A YAML file of settings.")
+live = click.option("--live", is_flag=True, help="Run in real time as ROS 2 nodes.")
+mode = click.option(
+    "--mode",
+    type=click.Choice(["manual", "parallel", "computer"]),
+    help="Who drives.  [default: parallel]",
+)
+model = click.option(
+    "--model", type=EXISTING, help="A steering model's folder.  [default: the shipped one]"
+)
+vehicle = click.option(
+    "--vehicle", help="A shipped vehicle's name, or a file.  [default: research]"
+)
+seed = click.option("--seed", type=click.IntRange(min=0, max=2**31), default=0)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+
+
+def out(what: str) -> Callable[[_Command], _Command]:
+    def add(command: _Command) -> _Command:
+        command = click.option(
+            "--overwrite", is_flag=True, help=f"Replace the {what} if it exists."
+        )(command)
+        return click.option("--out", required=True, type=PATH, help=f"The {what} to write.")(
+            command
+        )
+
+    return add
+
+
+def show(result: Any, as_json: bool, *lines: str) -> None:
+    click.echo(json.dumps(result, indent=2) if as_json else "\n".join(lines))

@@ -1,0 +1,214 @@
+"""Commands that run the stack."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from guardian.cli import options
+
+if TYPE_CHECKING:
+    from guardian.config import Config
+    from guardian.plan import Plan
+    from guardian.report.page import FinishedRun
+
+
+@click.command()
+@options.live
+@options.out("run folder")
+@options.as_json
+def demo(live: bool, out: Path, overwrite: bool, as_json: bool) -> int:
+    """Drive the showcase with and without the guardian."""
+    from guardian import outputs, runs
+    from guardian.live.interfaces import NoRosError, message_prefixes
+    from guardian.report.page import REPORT_FILE, write_report
+    from guardian.sim.node import Simulation
+    from guardian.sim.scenario import load_scenario
+
+    outputs.check_free(out, overwrite)
+    try:
+        if live:
+            message_prefixes()
+    except NoRosError as error:
+        click.echo(f"Running in lockstep, because {error}.", err=True)
+        live = False
+    simulation = Simulation(load_scenario("showcase"))
+    click.echo(simulation.scenario.description, err=True)
+    drives: dict[str, FinishedRun] = {}
+    for name, mode, folder in (
+        ("assisted", "parallel", out),
+        ("unassisted", "manual", out / "unassisted"),
+    ):
+        click.echo(f"Driving {name}...", err=True)
+        drives[name] = _finish(
+            runs.simulation_plan(_config(None, mode=mode), simulation, folder), live
+        )
+        if drives[name].summary.interrupted:
+            break
+    write_report(simulation.scenario.description, drives)
+    assisted = drives["assisted"].summary
+    lines = [f"{name.capitalize() + ':':12}{run.summary.verdict}" for name, run in drives.items()]
+    others = {
+        name: run.summary.model_dump(mode="json")
+        for name, run in drives.items()
+        if name != "assisted"
+    }
+    options.show(
+        assisted.model_dump(mode="json") | others,
+        as_json,
+        *lines,
+        f"{'Report:':12}{out / REPORT_FILE}",
+    )
+    return bool(assisted.died)
+
+
+@click.command()
+@click.argument("scenario")
+@options.live
+@options.mode
+@options.vehicle
+@options.model
+@options.config
+@options.seed
+@click.option(
+    "--car-only", is_flag=True, help="Run no stack: stand in for the car of `guardian drive`."
+)
+@options.out("run folder")
+@options.as_json
+def sim(
+    scenario: str,
+    live: bool,
+    config_file: Path | None,
+    seed: int,
+    car_only: bool,
+    out: Path,
+    overwrite: bool,
+    as_json: bool,
+    **chosen: str | Path | None,
+) -> int:
+    """Simulate one drive in closed loop. SCENARIO is a shipped one's name, or a YAML file."""
+    from guardian import outputs, runs
+    from guardian.sim.node import Simulation
+    from guardian.sim.scenario import load_scenario
+    from guardian.sim.truth import Truth
+
+    outputs.check_free(out, overwrite)
+    plan = runs.simulation_plan(
+        _config(config_file, **chosen), Simulation(load_scenario(scenario), seed), out
+    )
+    if not car_only:
+        return _run(f"Simulation of {Path(scenario).stem}", plan, live, as_json)
+    ending, truth = runs.run_car_alone(plan), Truth.load(out)
+    outcome = (
+        {"collisions": truth.collisions, "road_departures": truth.road_departures} if truth else {}
+    )
+    options.show(outcome, as_json, *(f"{name}: {count}" for name, count in outcome.items()))
+    return bool(ending.died)
+
+
+@click.command()
+@options.bags
+@options.live
+@options.mode
+@options.vehicle
+@options.model
+@options.config
+@options.out("run folder")
+@options.as_json
+def replay(
+    bags: tuple[Path, ...],
+    live: bool,
+    config_file: Path | None,
+    out: Path,
+    overwrite: bool,
+    as_json: bool,
+    **chosen: str | Path | None,
+) -> int:
+    """Run the stack on a recording, and report what it would have done.
+
+    Several BAGS are parts of one drive.
+    """
+    from guardian import config, outputs, runs
+
+    outputs.check_free(out, overwrite, bags)
+    if not config_file and (bags[0] / config.FILE_NAME).is_file():  # a run knows its own car
+        config_file = bags[0] / config.FILE_NAME
+        chosen["mode"] = chosen["mode"] or "parallel"
+    plan = runs.replay_plan(_config(config_file, **chosen), bags, out)
+    return _run(f"Replay of {', '.join(bag.name for bag in bags)}", plan, live, as_json)
+
+
+@click.command()
+@click.option(
+    "--config", "config_file", required=True, type=options.FILE, help="The car's settings."
+)
+@click.option("--transmit", is_flag=True, help="Send commands on CAN. Without it, only listen.")
+@options.out("run folder")
+@options.as_json
+def drive(config_file: Path, transmit: bool, out: Path, overwrite: bool, as_json: bool) -> int:
+    """Run the stack on the car, until Ctrl-C."""
+    from guardian import outputs, runs
+
+    outputs.check_free(out, overwrite, [config_file])
+    plan = runs.drive_plan(_config(config_file), out, transmit)
+    return _run("Drive" if transmit else "Listening drive", plan, True, as_json)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.option(
+    "--config", "config_file", required=True, type=options.FILE, help="The car's settings."
+)
+@click.argument(
+    "arguments", metavar="NAME... [--ros-args ...]", nargs=-1, required=True, type=click.UNPROCESSED
+)
+def node(config_file: Path, arguments: tuple[str, ...]) -> int:
+    """Run some of a listening drive's nodes by themselves, as for `ros2 run`."""
+    from guardian import runs
+    from guardian.live.environment import car_domain, ros_environment
+    from guardian.live.supervisor import run_live
+
+    split = arguments.index("--ros-args") if "--ros-args" in arguments else len(arguments)
+    names, config = arguments[:split], _config(config_file)
+    if not names or "recorder" in names:
+        raise click.UsageError("Name the nodes to run; to record, use `guardian drive`.")
+    environment = ros_environment(car_domain(config.network), config.network.loopback_only)
+    plan = runs.drive_plan(config, Path(tempfile.gettempdir()), transmit=False)
+    return bool(run_live(plan, environment, names, arguments[split:]).died)
+
+
+def _config(
+    file: Path | None, model: str | Path | None = None, **chosen: str | Path | None
+) -> Config:
+    from guardian.config import load_config
+
+    return load_config(file, steering=model and {"model": str(Path(model).resolve())}, **chosen)
+
+
+def _finish(plan: Plan, live: bool) -> FinishedRun:
+    from guardian import runs
+    from guardian.report.page import FinishedRun
+
+    return FinishedRun.read(plan, live, runs.execute(plan, live))
+
+
+def _run(title: str, plan: Plan, live: bool, as_json: bool) -> int:
+    from guardian.report.page import REPORT_FILE, write_report
+
+    run = _finish(plan, live)
+    write_report(title, {"this run": run})
+    summary = run.summary
+    lines = [summary.verdict]
+    lines += [f"Disabled: {output} ({lack})" for output, lack in summary.disabled.items()]
+    lines += [
+        f"Problem: {name}: {'; '.join(problems)}" for name, problems in summary.problems.items()
+    ]
+    options.show(
+        summary.model_dump(mode="json"), as_json, *lines, f"Report: {plan.folder / REPORT_FILE}"
+    )
+    return bool(summary.died)
+
+
+COMMANDS = (demo, sim, replay, drive, node)

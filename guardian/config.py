@@ -1,0 +1,89 @@
+"""The configuration file: the car, its sensors and every node's parameters."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field
+
+from guardian_core import settings
+from guardian_core.modes import Mode
+from guardian_core.rig import Rig
+from guardian_core.settings import Settings
+from perception_node.lidar.node import ObstacleParameters
+from perception_node.steering.node import SteeringModelParameters
+from sensor_node.stream import SensorParameters
+from shared_control_node.controller import ControlParameters
+from vehicle_node.description import Vehicle, load_vehicle
+
+FILE_NAME = "config.yaml"
+
+
+class Inputs(Settings):
+    """The topic of each sensor. A replay finds those left out; elsewhere they have the usual names."""
+
+    camera: str | None = None
+    camera_info: str | None = None
+    lidar: str | None = None
+    imu: str | None = None
+    gnss: str | None = None
+    velocity: str | None = None
+
+
+class Bus(Settings):
+    """The arguments of `can.Bus`. Any others that an interface takes are passed on."""
+
+    model_config = ConfigDict(extra="allow")
+
+    interface: str = "socketcan"
+    channel: str | int
+
+
+class Network(Settings):
+    domain: int | None = Field(None, ge=0, le=101)
+    """The DDS domain. 90 to 101 are kept for simulations and replays."""
+    loopback_only: bool = True
+
+
+class Config(Settings):
+    version: Literal[1] = 1
+    vehicle: Vehicle
+    """In a file: a shipped vehicle's name, or a path."""
+    rig: Rig | None = None
+    """Likewise. A replay takes mountings from the bag unless it is given one."""
+    mode: Mode = Mode.PARALLEL
+    inputs: Inputs = Inputs()
+    buses: tuple[Bus, ...] = (Bus(channel="can0"),)
+    """Numbered from 0, as the vehicle file refers to them. Only `drive` opens them."""
+    speaker: tuple[str, ...] = Field(("aplay", "-q"), min_length=1)
+    """A command that plays a WAV file from its standard input. Only `drive` runs it."""
+    network: Network = Network()
+    processes: dict[str, str] = Field(default_factory=dict)
+    """Moves nodes, by name, to other processes, by any name."""
+    sensors: SensorParameters = SensorParameters()
+    steering: SteeringModelParameters = SteeringModelParameters()
+    obstacles: ObstacleParameters = ObstacleParameters()
+    control: ControlParameters = ControlParameters()
+
+
+def load_config(path: Path | None = None, **chosen: Any) -> Config:
+    """The file's settings, if there is one, under those `chosen` that are not None."""
+    values = settings.read(path) if path else {}
+    if path:
+        for section, key in (
+            (values, "vehicle"),
+            (values, "rig"),
+            (values.get("steering"), "model"),
+        ):
+            if isinstance(section, dict) and isinstance(section.get(key), str):
+                beside = (path.parent / section[key]).resolve()
+                section[key] = str(beside) if beside.exists() else section[key]
+    values = settings.merged(values, {key: it for key, it in chosen.items() if it is not None})
+    if isinstance(vehicle := values.get("vehicle", "research"), str):
+        values["vehicle"] = load_vehicle(vehicle)
+    if isinstance(rig := values.get("rig"), str):
+        values["rig"] = load_rig(rig)
+    return settings.validate(Config, values, str(path or "the options"))
+
+
+def load_rig(name_or_path: str) -> Rig:
+    return settings.load(Rig, settings.locate("rigs", name_or_path))

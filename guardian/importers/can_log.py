@@ -1,0 +1,60 @@
+"""A CAN log (candump, Vector ASC or BLF) as a bag."""
+
+import math
+import struct
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+import can
+from can.io.blf import BLFParseError
+from can.util import channel2int
+
+from guardian.bags.writer import BagWriter
+from guardian.outputs import progress
+from guardian_core import messages as msg
+from guardian_core import topics
+from guardian_core.errors import InputError
+from guardian_core.stamps import header_at
+from vehicle_node.bus.codec import Frame
+from vehicle_node.listening import frame_message
+
+BATCH_TIME = 0.01  # s
+MOST_BUSES = 256
+
+
+def import_can(source: Path, out: Path) -> None:
+    """Each frame's bus is its channel's number: can0, and Vector's channel 1, are bus 0."""
+    with BagWriter(out) as bag:
+        if not write_frames(bag, progress(_read(source), "importing")):
+            raise InputError(f"{source}: no CAN frames; give a candump -L, ASC or BLF log")
+
+
+def write_frames(bag: BagWriter, frames: Iterable[tuple[float, Frame, bool]]) -> int:
+    """Takes each frame with its time and whether it was transmitted; returns how many there were."""
+    count = 0
+    for tick, batch in groupby(frames, key=lambda it: math.floor(it[0] / BATCH_TIME)):
+        messages = [frame_message(frame, time, transmitted) for time, frame, transmitted in batch]
+        end = (tick + 1) * BATCH_TIME
+        bag.write(topics.CAN_FRAMES, end, msg.CanFrameArray(header_at(end, ""), messages))
+        count += len(messages)
+    return count
+
+
+def _read(source: Path) -> Iterator[tuple[float, Frame, bool]]:
+    count = 0
+    try:
+        with can.LogReader(source) as log:
+            for it in log:
+                count += 1
+                if not (it.is_error_frame or it.is_remote_frame):
+                    bus = (channel2int(it.channel) or 0) % MOST_BUSES
+                    yield (
+                        it.timestamp,
+                        Frame(bus, it.arbitration_id, it.is_extended_id, bytes(it.data)),
+                        not it.is_rx,
+                    )
+    except (ValueError, IndexError, EOFError, struct.error, BLFParseError) as error:
+        raise InputError(
+            f"{source}: unreadable after {count} frames ({error}); give an unedited .log, .asc or .blf file"
+        ) from None

@@ -1,0 +1,216 @@
+"""Runs some of a graph's nodes in this process, each as a real rclpy node.
+
+Between them, messages pass as objects. They go out on DDS as well whenever anyone subscribes.
+"""
+
+import gc
+import time
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import rclpy
+from rclpy.parameter import Parameter
+from rosbags.serde import SerdeError
+from std_srvs.srv import Trigger
+
+from guardian.graph import NodeSpec
+from guardian.live.inbox import Inbox
+from guardian.live.ros_types import declare_parameters, qos, ros_type
+from guardian.plan import Plan
+from guardian.recorder import RecorderNode
+from guardian_core import messages as msg
+from guardian_core.node import Node, Reply
+from guardian_core.topics import Topic
+
+LONGEST_WAIT = 0.05  # s, so that a request to stop is seen
+RECORDER_DEPTH = 100
+
+
+@dataclass(frozen=True)
+class _Hosted:
+    node: Node[Any]
+    ros: Any
+    sim_time: bool
+
+    def clocks(self) -> tuple[float, float]:
+        """Now and steady. A played bag may pause or run fast, and watchdogs must do so with it."""
+        if self.sim_time:
+            now = self.ros.get_clock().now().nanoseconds / 1e9
+            return now, now
+        return time.time(), time.monotonic()
+
+    def call(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        self.node.now, self.node.steady = self.clocks()
+        return method(*arguments)
+
+
+@dataclass
+class _Timer:
+    hosted: _Hosted
+    method: Callable[[], None]
+    period: float
+    due: float
+
+
+class Host:
+    def __init__(
+        self,
+        plan: Plan,
+        specs: Sequence[NodeSpec],
+        recorded: Sequence[Topic[Any]],
+        stack: ExitStack,
+    ) -> None:
+        self._plan = plan
+        self._hosted = [self._build(spec, stack) for spec in specs]
+        self._handlers: dict[str, list[Callable[[Any], None]]] = defaultdict(list)
+        self._pending: deque[tuple[Callable[[Any], None], Any]] = deque()
+        self.subscribed: set[str] = set()
+        # Publishers appear only now, with every kernel compiled, which tells others that we are ready.
+        local = {name for hosted in self._hosted for name in self._advertise(hosted)}
+        for hosted in self._hosted:
+            self._subscribe(hosted, local)
+            if isinstance(hosted.node, RecorderNode):
+                self._tap(hosted, hosted.node, recorded)
+        self._inbox = Inbox(rclpy.get_default_context(), [hosted.ros for hosted in self._hosted])
+
+    def has_publisher(self, topic: str) -> bool:
+        return self._hosted[0].ros.count_publishers(topic) > 0
+
+    def run(self, should_stop: Callable[[], bool]) -> None:
+        """Until `should_stop`, or until a node has finished."""
+        gc.collect()
+        gc.freeze()  # or each full collection would walk every imported module, for 100 ms
+        while any(it.sim_time and not it.clocks()[0] for it in self._hosted) and not should_stop():
+            self._receive(LONGEST_WAIT)
+        timers = []
+        for it in self._hosted:
+            it.call(it.node.start)
+            timers += [
+                _Timer(it, getattr(it.node, name), period, it.node.steady + period)
+                for name, period in it.node.timers().items()
+            ]
+        wait = 0.0
+        while not (should_stop() or any(it.node.finished for it in self._hosted)):
+            self._receive(
+                wait
+            )  # first, so that after a stall no watchdog barks at an unread message
+            wait = self._fire(timers)
+        self._receive(0.0)
+
+    def _receive(self, timeout: float) -> None:
+        for subscription, message in self._inbox.wait(timeout):
+            subscription.callback(message)
+            self._drain()
+
+    def _fire(self, timers: list[_Timer]) -> float:
+        """Calls those that are due, and returns the time until the next."""
+        steady = self._hosted[0].clocks()[1]
+        for timer in timers:
+            if timer.due <= steady or timer.due > steady + 2 * timer.period:  # or a bag has looped
+                timer.due += ((steady - timer.due) // timer.period + 1) * timer.period
+                timer.hosted.call(timer.method)
+                self._drain()
+        if self._hosted[0].sim_time:
+            return LONGEST_WAIT  # its time moves only when /clock arrives
+        return min(min(timer.due for timer in timers) - time.monotonic(), LONGEST_WAIT)
+
+    def _drain(self) -> None:
+        while self._pending:
+            handler, message = self._pending.popleft()
+            handler(message)
+
+    def _build(self, spec: NodeSpec, stack: ExitStack) -> _Hosted:
+        overrides = [Parameter("use_sim_time", value=True)] if self._plan.bags else []
+        remaps = [part for rule in self._plan.remap.items() for part in ("-r", ":=".join(rule))]
+        ros = rclpy.create_node(
+            spec.name,
+            cli_args=["--ros-args", *remaps],
+            parameter_overrides=overrides,
+            enable_rosout=False,
+        )
+        stack.callback(ros.destroy_node)
+        node = spec.build(stack, declare_parameters(ros, spec.parameters))
+        node.warm_up()
+        hosted = _Hosted(node, ros, ros.get_parameter("use_sim_time").value)
+        for method, name in node.services().items():
+            ros.create_service(Trigger, name, partial(_answer, hosted, getattr(node, method)))
+        return hosted
+
+    def _advertise(self, hosted: _Hosted) -> list[str]:
+        """Returns the topics that nodes of this process need not subscribe to."""
+        names = []
+        for attribute, topic in hosted.node.outputs().items():
+            publisher = hosted.ros.create_publisher(
+                ros_type(topic), topic.name, qos(topic, subscribing=False)
+            )
+            handlers = [] if topic.latched else self._handlers[publisher.topic_name]
+            setattr(hosted.node, attribute, _Publisher(publisher, topic, handlers, self._pending))
+            names += [] if topic.latched else [publisher.topic_name]
+        return names
+
+    def _subscribe(self, hosted: _Hosted, local: set[str]) -> None:
+        for method, topic in hosted.node.inputs().items():
+            name = hosted.ros.resolve_topic_name(topic.name)
+            self._handlers[name].append(partial(hosted.call, getattr(hosted.node, method)))
+            # One subscription serves the whole process: each costs a wake-up and a copy.
+            if name not in local and name not in self.subscribed:
+                self.subscribed.add(name)
+                callback = partial(self._arrive, topic, self._handlers[name])
+                hosted.ros.create_subscription(
+                    ros_type(topic), topic.name, callback, qos(topic, subscribing=True), raw=True
+                )
+
+    def _arrive(
+        self, topic: Topic[Any], handlers: list[Callable[[Any], None]], data: bytes
+    ) -> None:
+        try:
+            message = msg.deserialize(data, topic.type)
+        except SerdeError:  # another version of the type; its watchdog reports the silence
+            return
+        self._pending.extend((handler, message) for handler in handlers)
+
+    def _tap(self, hosted: _Hosted, recorder: RecorderNode, recorded: Sequence[Topic[Any]]) -> None:
+        def record(topic: Topic[Any], data: bytes) -> None:
+            if now := hosted.clocks()[0]:
+                recorder.record(topic, now, data)
+
+        for topic in recorded:
+            profile = qos(topic, subscribing=True, depth=RECORDER_DEPTH)
+            hosted.ros.create_subscription(
+                ros_type(topic), topic.name, partial(record, topic), profile, raw=True
+            )
+            self.subscribed.add(topic.name)
+
+
+class _Publisher:
+    def __init__(
+        self,
+        ros: Any,
+        topic: Topic[Any],
+        handlers: list[Callable[[Any], None]],
+        pending: deque[Any],
+    ) -> None:
+        self._ros, self._latched, self._handlers, self._pending = (
+            ros,
+            topic.latched,
+            handlers,
+            pending,
+        )
+
+    @property
+    def wanted(self) -> bool:
+        return bool(self._handlers or self._ros.get_subscription_count())
+
+    def publish(self, message: Any) -> None:
+        self._pending.extend((handler, message) for handler in self._handlers)
+        if self._latched or self._ros.get_subscription_count():
+            self._ros.publish(bytes(msg.serialize(message)))
+
+
+def _answer(hosted: _Hosted, method: Callable[[], Reply], request: Any, response: Any) -> Any:
+    response.success, response.message = hosted.call(method)
+    return response

@@ -1,0 +1,48 @@
+"""Waits for the subscriptions of a process on one wait set.
+
+rclpy's executors rebuild their wait set in Python for every message, which costs more than most
+of our nodes' work. This is the only file that uses rclpy's private API.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rclpy.impl.implementation_singleton import rclpy_implementation
+
+
+class Inbox:
+    def __init__(self, context: Any, ros_nodes: Sequence[Any]) -> None:
+        self._subscriptions = {
+            it.handle.pointer: it for node in ros_nodes for it in node.subscriptions
+        }
+        self._services = {it.handle.pointer: it for node in ros_nodes for it in node.services}
+        sizes = len(self._subscriptions), 0, 0, 0, len(self._services), 0
+        self._wait_set = rclpy_implementation.WaitSet(*sizes, context.handle)
+
+    def wait(self, timeout: float) -> Iterator[tuple[Any, Any]]:
+        """Each subscription with each message that it has, after waiting up to `timeout` for one."""
+        wait_set = self._wait_set
+        wait_set.clear_entities()
+        for subscription in self._subscriptions.values():
+            wait_set.add_subscription(subscription.handle)
+        for service in self._services.values():
+            wait_set.add_service(service.handle)
+        wait_set.wait(max(round(timeout * 1e9), 0))
+        for pointer in wait_set.get_ready_entities("subscription"):
+            subscription = self._subscriptions[pointer]
+            for _ in range(subscription.qos_profile.depth):  # so that a flood cannot starve timers
+                if not (
+                    taken := subscription.handle.take_message(
+                        subscription.msg_type, subscription.raw
+                    )
+                ):
+                    break
+                yield subscription, taken[0]
+        for pointer in wait_set.get_ready_entities("service"):
+            _serve(self._services[pointer])
+
+
+def _serve(service: Any) -> None:
+    request, header = service.handle.service_take_request(service.srv_type.Request)
+    if request is not None:
+        service.send_response(service.callback(request, service.srv_type.Response()), header)

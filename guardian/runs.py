@@ -1,0 +1,166 @@
+"""The three kinds of run (simulation, replay and drive), from their inputs to a finished folder."""
+
+import secrets
+import shutil
+import time
+import uuid
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from guardian import config as configuration
+from guardian.bags.reader import Bag
+from guardian.bags.roles import match_roles
+from guardian.config import Bus, Config, load_rig
+from guardian.graph import build_graph, disabled
+from guardian.live.environment import car_domain, desk_domain, ros_environment
+from guardian.live.pty_bus import linked_buses
+from guardian.live.supervisor import Ending, run_live
+from guardian.lockstep import Lockstep
+from guardian.outputs import clear, progress
+from guardian.plan import Plan, configured_remap, rig_sources
+from guardian.sim.node import Simulation
+from guardian_core import settings, topics
+from guardian_core.errors import InputError
+from perception_node.steering.card import Card
+
+SIMULATION_START = 1000.0  # s; a stamp of zero means "unknown" in ROS
+CAR_ONLY_DOMAIN = 89
+
+
+def simulation_plan(config: Config, simulation: Simulation, out: Path) -> Plan:
+    """Its buses are virtual, whatever the configuration says."""
+    config = config.model_copy(update={"rig": config.rig or load_rig("light")})
+    channel = uuid.uuid4().hex
+    buses = tuple(
+        Bus(interface="virtual", channel=f"{channel}-{number}")
+        for number in range(_bus_count(config))
+    )
+    return Plan(
+        config,
+        out,
+        rig_sources(config),
+        simulation=simulation,
+        buses=buses,
+        car_buses=buses,
+        transmit=True,
+    )
+
+
+def replay_plan(config: Config, bags: Sequence[Path], out: Path) -> Plan:
+    with Bag(bags) as bag:
+        roles = match_roles(bag, config.inputs)
+        if bag.has(topics.TF_STATIC) and not config.rig:
+            roles.played.append(topics.TF_STATIC)
+    plan = Plan(
+        config,
+        out,
+        frozenset(roles.sources),
+        remap=roles.remap,
+        bags=tuple(bags),
+        played=tuple(roles.played),
+    )
+    if {"steering belief", "odometry"} <= set(disabled(plan)) and not plan.sources & {
+        "lidar",
+        "can",
+    }:
+        raise InputError(
+            f"{bag.name} has no camera, lidar, CAN frames, or IMU with GNSS or speed; record one of them"
+        )
+    return plan
+
+
+def drive_plan(config: Config, out: Path, transmit: bool) -> Plan:
+    if not config.rig:
+        raise InputError(
+            "the configuration has no rig; name the file that places the car's sensors"
+        )
+    if transmit and not shutil.which(config.speaker[0]):
+        raise InputError(
+            f"speaker: {config.speaker[0]} is not installed; the driver must be able to hear alerts"
+        )
+    if len(config.buses) < _bus_count(config):
+        raise InputError(f"buses: the vehicle uses {_bus_count(config)}; list each")
+    car_domain(config.network)
+    return Plan(
+        config,
+        out,
+        rig_sources(config),
+        remap=configured_remap(config),
+        buses=config.buses,
+        transmit=transmit,
+        real_car=True,
+    )
+
+
+def execute(plan: Plan, live: bool) -> Ending:
+    """Writes the run's configuration and bag, in place of whatever is in its folder."""
+    build_graph(plan)  # refuses a bad one before anything is cleared
+    Card.load(plan.config.steering.folder)
+    if not live:
+        _open_folder(plan)
+        return _run_lockstep(plan)
+    network = plan.config.network
+    with ExitStack() as stack:
+        domain = car_domain(network) if plan.real_car else stack.enter_context(desk_domain(network))
+        environment = ros_environment(domain, network.loopback_only)
+        if plan.simulation:
+            ours, theirs = _linked(stack, len(plan.buses))
+            plan = replace(plan, buses=ours, car_buses=theirs)
+        _open_folder(plan)
+        return run_live(replace(plan, run_token=secrets.token_hex(8)), environment)
+
+
+def run_car_alone(plan: Plan) -> Ending:
+    """Stands in for a real car, and writes the configuration with which `drive` can reach it."""
+    network = plan.config.network
+    domain = CAR_ONLY_DOMAIN if network.domain is None else car_domain(network)
+    environment = ros_environment(domain)
+    with ExitStack() as stack:
+        ours, theirs = _linked(stack, len(plan.buses))
+        reach = {"buses": ours, "network": configuration.Network(domain=domain)}
+        plan = replace(
+            plan, config=plan.config.model_copy(update=reach), car_buses=theirs, stack=False
+        )
+        _open_folder(plan)
+        return run_live(plan, environment)
+
+
+def _bus_count(config: Config) -> int:
+    """A radar's bus is optional, as nothing is sent on it."""
+    layout = config.vehicle.can
+    quantities = [*layout.commands.values(), *layout.reports.values()]
+    return 1 + max(layout.messages[quantity.message].bus for quantity in quantities)
+
+
+def _linked(stack: ExitStack, count: int) -> tuple[tuple[Bus, ...], tuple[Bus, ...]]:
+    ours, theirs = zip(*(stack.enter_context(linked_buses()) for _ in range(count)), strict=True)
+    return ours, theirs
+
+
+def _open_folder(plan: Plan) -> None:
+    clear(plan.folder)
+    plan.folder.mkdir()
+    settings.save(plan.config, plan.folder / configuration.FILE_NAME)
+    if plan.simulation:
+        settings.save(plan.simulation.scenario, plan.folder / "scenario.yaml")
+
+
+def _run_lockstep(plan: Plan) -> Ending:
+    with ExitStack() as stack:
+        bag = stack.enter_context(Bag(plan.bags)) if plan.bags else None
+        runner = stack.enter_context(Lockstep(plan, bag.start if bag else SIMULATION_START))
+        started = time.monotonic()
+        try:
+            if bag:
+                total = sum(bag.topics[topic.name].count for topic in plan.played)
+                runner.play(progress(bag.records(plan.played), "replaying", total))
+            elif plan.simulation:
+                for second in progress(
+                    range(int(plan.simulation.scenario.duration) + 1), "simulating"
+                ):
+                    runner.run(until=second + 1)
+        except KeyboardInterrupt:
+            return Ending(time.monotonic() - started, interrupted=True)
+        return Ending(time.monotonic() - started)

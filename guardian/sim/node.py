@@ -1,0 +1,184 @@
+"""The simulator as a node, so that either runner can run it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import can
+import numpy as np
+
+from guardian.sim.camera import SimulatedCamera
+from guardian.sim.driver import Driver
+from guardian.sim.kit import Kit, Pedals
+from guardian.sim.lidar import SimulatedLidar
+from guardian.sim.navigation import SimulatedGnss, SimulatedImu
+from guardian.sim.plant import Plant
+from guardian.sim.scenario import Scenario
+from guardian.sim.truth import Referee
+from guardian.sim.world import World
+from guardian_core import messages as msg
+from guardian_core import topics
+from guardian_core.clouds import cloud_message
+from guardian_core.images import jpeg_message
+from guardian_core.modes import Mode
+from guardian_core.node import Node, NoParameters, Output, every
+from guardian_core.rig import Rig, Sensor
+from guardian_core.stamps import header_at
+from vehicle_node.bus.link import TICK
+from vehicle_node.description import Vehicle
+
+PHYSICS_STEPS = 2  # in each TICK; the column's servo is unstable with fewer
+THINKING_TICKS = 5
+ENGAGE_AT = 1.0  # s into the drive
+ENGAGED_ALERT = 1
+RETRY_TIME = 0.5  # s
+AFTERMATH = 0.5  # s shown after a collision
+DRY_GRIP, WET_GRIP = 9.5, 6.5  # m/s^2
+CRUISE_BAND = 0.5  # m/s^2 wanted either way that a driver leaves to cruise control
+
+
+@dataclass(frozen=True)
+class Simulation:
+    scenario: Scenario
+    seed: int = 0
+
+
+class SimulatorNode(Node[NoParameters]):
+    images = Output(topics.RAW_COMPRESSED_IMAGE)
+    camera_info = Output(topics.RAW_CAMERA_INFO)
+    points = Output(topics.RAW_POINTS)
+    imu = Output(topics.RAW_IMU)
+    fix = Output(topics.RAW_FIX)
+
+    def __init__(
+        self,
+        parameters: NoParameters,
+        simulation: Simulation,
+        vehicle: Vehicle,
+        rig: Rig,
+        mode: Mode,
+        folder: Path,
+        buses: Sequence[can.BusABC],
+    ) -> None:
+        """The driver asks for `mode` soon after the start. The truth is saved in `folder`."""
+        super().__init__(parameters)
+        self._scenario = scenario = simulation.scenario
+        self._vehicle, self._mode, self._folder = vehicle, mode, folder
+        # A generator each, so that what the car does cannot change what the world looks like.
+        scenery, hands, kit, sensors = np.random.default_rng(simulation.seed).spawn(4)
+        self._world = world = World(scenario, scenery)
+        grip = WET_GRIP if scenario.weather == "rain" else DRY_GRIP
+        self.plant = Plant(
+            vehicle.car.steering, world.road.lane_pose(0.0), scenario.driver.speed, grip
+        )
+        self._driver = Driver(scenario.driver, vehicle.car, world, THINKING_TICKS * TICK, hands)
+        self.kit = Kit(vehicle, buses, kit)
+        self._referee = Referee(world, vehicle.car)
+        self._sensors = self._mount_sensors(rig, sensors)
+        self._ticks = 0
+        self._started = self._started_steady = 0.0
+        self._ends_at = scenario.duration
+        self._next_press = math.inf if mode is Mode.MANUAL else ENGAGE_AT
+        self._handed_over = False
+
+    def start(self) -> None:
+        self._started_steady = self.steady
+
+    @every(TICK)
+    def catch_up(self) -> None:
+        """Live, a late call makes several steps, so that simulated time keeps pace with real."""
+        self._started = self.now - (self.steady - self._started_steady)
+        while (
+            not self.finished and self._ticks * TICK < self.steady - self._started_steady - TICK / 2
+        ):
+            self._ticks += 1
+            self._step(self._ticks * TICK)
+
+    def stop(self) -> None:
+        self._referee.truth().save(self._folder)
+
+    def _step(self, time: float) -> None:
+        plant, kit = self.plant, self.kit
+        if self._ticks % THINKING_TICKS == 1:
+            self._think(time)
+        pedals = self._pedals()
+        kit.listen(time, plant, pedals)
+        for _ in range(PHYSICS_STEPS):
+            hands = 0.0 if self._handed_over else self._driver.torque(plant)
+            plant.step(TICK / PHYSICS_STEPS, hands + kit.motor_torque(plant), kit.thrust)
+        self._world.step(TICK, self._referee.along)
+        kit.port.send(kit.report(time, plant, pedals, hands))
+        for sensor, phase, sense in self._sensors:
+            if _is_due(self._ticks + phase, sensor.rate):
+                sense(header_at(self._started + time, sensor.frame))
+        self.finished = time >= self._ends_at
+
+    def _think(self, time: float) -> None:
+        plant, kit, referee = self.plant, self.kit, self._referee
+        enabled = kit.steering_enabled, kit.speed_enabled
+        referee.watch(
+            self._started + time, plant.pose, plant.speed, self._driver.attentive, enabled
+        )
+        if referee.touching or referee.along >= self._world.road.route.length:
+            self._ends_at = min(self._ends_at, time + AFTERMATH * referee.touching)
+        self._driver.think(plant, referee.along, referee.off_road)
+
+        # Nobody lets go of the wheel until the car has taken it, or takes it back unprompted.
+        self._handed_over = self._mode is Mode.COMPUTER and (
+            kit.speed_enabled or kit.steering_enabled
+        )
+        if kit.alert == ENGAGED_ALERT or self._handed_over:
+            self._next_press = math.inf
+        elif time >= self._next_press and not kit.cruise and not self._pedals().brake:
+            kit.press(self._mode, time)
+            self._next_press = time + RETRY_TIME
+
+    def _pedals(self) -> Pedals:
+        wanted = self._driver.acceleration
+        if self._handed_over or (self.kit.cruise and abs(wanted) < CRUISE_BAND):
+            return Pedals(0.0, 0.0)
+        about_to_hand_over = (
+            self._mode is Mode.COMPUTER and self._ticks * TICK < ENGAGE_AT + RETRY_TIME
+        )
+        return (
+            Pedals(0.0, 0.0)
+            if about_to_hand_over
+            else Pedals(*self._vehicle.controls.pedals(wanted))
+        )
+
+    def _mount_sensors(
+        self, rig: Rig, rng: np.random.Generator
+    ) -> list[tuple[Sensor, int, Callable[[msg.Header], None]]]:
+        """Each sensor, its phase in ticks and what it does. Real ones do not fire together."""
+        plant, weather = self.plant, self._scenario.weather
+        looks, rays, shakes, sky = rng.spawn(4)
+        sensors: list[tuple[Sensor, int, Callable[[msg.Header], None]]] = []
+        if rig.imu:
+            imu = SimulatedImu(rig.imu, shakes)
+            sensors.append((rig.imu, 0, lambda it: self.imu.publish(imu.read(it, plant))))
+        if rig.gnss:
+            gnss = SimulatedGnss(rig.gnss, sky)
+            sensors.append((rig.gnss, 2, lambda it: self.fix.publish(gnss.read(it, plant))))
+        if rig.lidar:
+            lidar = SimulatedLidar(rig.lidar, self._world, weather == "rain", rays)
+            lidar.scan(plant.body_to_world())  # compiles it
+
+            def scan(header: msg.Header) -> None:
+                self.points.publish(cloud_message(header, lidar.scan(plant.body_to_world())))
+
+            sensors.append((rig.lidar, 5, scan))
+        if rig.camera:
+            camera = SimulatedCamera(rig.camera, self._world, weather, looks)
+            camera.capture(plant.body_to_world())
+
+            def capture(header: msg.Header) -> None:
+                self.camera_info.publish(camera.geometry.message(header))
+                self.images.publish(jpeg_message(header, camera.capture(plant.body_to_world())))
+
+            sensors.append((rig.camera, 0, capture))
+        return sensors
+
+
+def _is_due(tick: int, rate: float) -> bool:
+    return math.floor(tick * TICK * rate + 1e-6) > math.floor((tick - 1) * TICK * rate + 1e-6)

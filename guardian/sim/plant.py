@@ -1,0 +1,92 @@
+"""The car's physics: CommonRoad's single-track model behind a steering column and lagging pedals.
+
+The stack's own model is a kinematic arc, so tyre slip, load transfer and lag are all news to it.
+"""
+
+import math
+from dataclasses import replace
+
+from vehiclemodels.parameters_vehicle2 import parameters_vehicle2
+from vehiclemodels.vehicle_dynamics_st import vehicle_dynamics_st
+
+from guardian.sim.path import Pose
+from guardian_core.car import Steering
+from guardian_core.frames import planar_pose
+from guardian_core.numeric import Floats, clamp
+
+MASS, YAW_INERTIA = 1550.0, 2600.0  # kg, kg m^2
+FRONT_SHARE = 0.44  # of the wheelbase that lies ahead of the centre of mass
+KINEMATIC_BELOW = 2.0  # m/s; the tyre equations grow too stiff to integrate, and slip is nil
+
+COLUMN_INERTIA, COLUMN_DAMPING = 0.05, 0.9  # kg m^2, N m s/rad
+CENTRING, CENTRING_WITH_SPEED = 0.55, 0.019  # N m/rad, and more for each (m/s)^2
+LOCK = 8.5  # rad at the steering wheel
+
+PEDAL_LAG = 0.08  # s
+MOST_JERK = 30.0  # m/s^3
+ROLLING, AIR_DRAG = 0.1, 0.0004  # m/s^2, and more for each (m/s)^2
+DIVE, LEAN = 0.003, 0.005  # rad of pitch and roll for each m/s^2
+
+
+def centring(speed: float) -> float:
+    """N m/rad with which the tyres return the steering wheel."""
+    return CENTRING + CENTRING_WITH_SPEED * speed**2
+
+
+class Plant:
+    def __init__(self, steering: Steering, start: Pose, speed: float, grip: float) -> None:
+        """`grip` is the most braking that the road allows, in m/s^2."""
+        self._steering, self._grip = steering, grip
+        self._to_centre = (1 - FRONT_SHARE) * steering.wheelbase
+        front = FRONT_SHARE * steering.wheelbase
+        self._model = replace(
+            parameters_vehicle2(), m=MASS, I_z=YAW_INERTIA, a=front, b=self._to_centre
+        )
+        self._x, self._y, self._yaw = start.ahead(self._to_centre)
+        self._slip = self._thrust = 0.0
+        self.speed = speed
+        self.yaw_rate = self.acceleration = 0.0
+        self.wheel_angle = self.wheel_rate = 0.0
+
+    @property
+    def pose(self) -> Pose:
+        """Of the rear axle."""
+        return Pose(self._x, self._y, self._yaw).ahead(-self._to_centre)
+
+    @property
+    def tilt(self) -> tuple[float, float]:
+        """The body's roll and pitch on its springs."""
+        return LEAN * self.speed * self.yaw_rate, -DIVE * self.acceleration
+
+    def body_to_world(self) -> Floats:
+        roll, pitch = self.tilt  # small enough for first order
+        matrix = planar_pose(*self.pose)
+        matrix[:3, :3] = matrix[:3, :3] @ ((1, 0, pitch), (0, 1, -roll), (-pitch, roll, 1))
+        return matrix
+
+    def step(self, dt: float, column_torque: float, thrust: float) -> None:
+        """`column_torque` is all that hands and motor apply; `thrust` is in m/s^2 before drag."""
+        resisted = centring(self.speed) * self.wheel_angle + COLUMN_DAMPING * self.wheel_rate
+        self.wheel_rate += (column_torque - resisted) / COLUMN_INERTIA * dt
+        self.wheel_angle = clamp(self.wheel_angle + self.wheel_rate * dt, -LOCK, LOCK)
+        road_wheel = self.wheel_angle / self._steering.ratio
+
+        self._thrust += clamp((thrust - self._thrust) / PEDAL_LAG, -MOST_JERK, MOST_JERK) * dt
+        drag = ROLLING + AIR_DRAG * self.speed**2
+        self.acceleration = max(self._thrust - drag, -self._grip, -self.speed / dt)
+
+        if self.speed < KINEMATIC_BELOW:
+            curvature = math.tan(road_wheel) / self._steering.wheelbase
+            self.yaw_rate, self._slip = (
+                self.speed * curvature,
+                math.atan(self._to_centre * curvature),
+            )
+        else:
+            state = [self._x, self._y, road_wheel, self.speed, self._yaw, self.yaw_rate, self._slip]
+            rates = vehicle_dynamics_st(state, [0.0, self.acceleration], self._model)
+            self.yaw_rate += rates[5] * dt
+            self._slip += rates[6] * dt
+        self._x += self.speed * math.cos(self._yaw + self._slip) * dt
+        self._y += self.speed * math.sin(self._yaw + self._slip) * dt
+        self._yaw += self.yaw_rate * dt
+        self.speed += self.acceleration * dt

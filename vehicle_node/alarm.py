@@ -1,0 +1,67 @@
+"""The node that the driver hears. It runs in a process of its own, to outlive the others."""
+
+from typing import Protocol
+
+from guardian_core import messages as msg
+from guardian_core import topics
+from guardian_core.node import Health, Node, NoParameters, Output, every, on
+from guardian_core.stamps import header_at
+from guardian_core.watchdog import Watchdog
+from vehicle_node.alerts import TUNES, Alert, sound
+
+_REPEATED = (Alert.TAKEOVER, Alert.WARNING, Alert.STACK_LOST)
+
+
+class Speaker(Protocol):
+    @property
+    def busy(self) -> bool: ...
+
+    @property
+    def broken(self) -> bool: ...
+
+    def play(self, wav: bytes) -> None:
+        """Cuts short whatever is playing, and returns at once."""
+
+
+class AlarmNode(Node[NoParameters]):
+    """Sounds the vehicle's alerts, and one of its own when the vehicle's heartbeat stops."""
+
+    sounding = Output(topics.SOUND)
+
+    def __init__(self, parameters: NoParameters, speaker: Speaker | None) -> None:
+        super().__init__(parameters)
+        self._speaker = speaker
+        self._sounds = {alert: sound(alert) for alert in TUNES}
+        self._heartbeat = Watchdog(topics.HEARTBEAT_PERIOD)
+        self._alert, self._reason = Alert.NONE, ""
+
+    @on(topics.ALERT)
+    def handle_alert(self, alert: msg.Alert) -> None:
+        self._heartbeat.feed(self.steady)
+        self._sound(Alert(alert.kind), alert.reason)
+
+    @every(0.02)
+    def listen_for_heartbeat(self) -> None:
+        if self._heartbeat.stopped(self.steady):
+            self._sound(Alert.STACK_LOST, "the vehicle node's heartbeat has stopped")
+
+    @every(topics.HEARTBEAT_PERIOD)
+    def announce(self) -> None:
+        """Falls silent if the speaker fails, which the vehicle node takes as a fault."""
+        if not (self._speaker and self._speaker.broken):
+            self.sounding.publish(
+                msg.Alert(header_at(self.now, ""), self._alert.value, self._reason)
+            )
+
+    def health(self) -> Health:
+        if self._speaker and self._speaker.broken:
+            return Health(msg.DiagnosticStatus.ERROR, "the speaker command fails; try it by hand")
+        return Health()
+
+    def _sound(self, alert: Alert, reason: str) -> None:
+        changed, self._alert, self._reason = alert is not self._alert, alert, reason
+        speaker = self._speaker
+        if speaker and alert in TUNES and (changed or (alert in _REPEATED and not speaker.busy)):
+            speaker.play(self._sounds[alert])
+        if changed:
+            self.announce()

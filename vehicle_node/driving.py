@@ -1,0 +1,188 @@
+"""The node that drives the car: state machine, overrides, tracking control, gate and bus."""
+
+import math
+from collections.abc import Sequence
+
+import can
+
+from guardian_core import messages as msg
+from guardian_core import topics
+from guardian_core.modes import Mode
+from guardian_core.node import NoParameters, Output, Reply, every, on, service
+from guardian_core.stamps import header_at
+from guardian_core.watchdog import Watchdog
+from vehicle_node.alerts import Alert
+from vehicle_node.bus.codec import Frame
+from vehicle_node.bus.link import TICK, Sender
+from vehicle_node.description import Vehicle
+from vehicle_node.gate import LONGEST_TICK, Gate
+from vehicle_node.listening import PUBLISH_PERIOD, ListeningVehicleNode, frame_message
+from vehicle_node.machine import ModeMachine, State
+from vehicle_node.orders import Orders
+from vehicle_node.overrides import Overrides
+from vehicle_node.response import ResponseMonitor
+from vehicle_node.rules import Fault
+from vehicle_node.signals import Actuation, Demand
+from vehicle_node.tracking import Tracking
+
+QUIET_TIME = 0.5  # s without a stranger's command before sending our own
+CLOCK_JUMP = 0.1  # s
+_BUTTONS = {1: Mode.MANUAL, 2: Mode.PARALLEL, 3: Mode.COMPUTER}
+_ALERT_NUMBERS = {alert: number for number, alert in enumerate(Alert)}
+
+
+class DrivingVehicleNode(ListeningVehicleNode):
+    """Starts in manual mode. On a car that needs cruise, switching it on asks for `mode`."""
+
+    alert = Output(topics.ALERT)
+
+    def __init__(
+        self,
+        parameters: NoParameters,
+        vehicle: Vehicle,
+        mode: Mode,
+        run_token: str,
+        buses: Sequence[can.BusABC],
+    ) -> None:
+        super().__init__(parameters, vehicle, mode, buses)
+        self._machine = ModeMachine()
+        self._orders = Orders(run_token)
+        self._overrides = Overrides(vehicle)
+        self._tracking = Tracking(vehicle)
+        self._response = ResponseMonitor(vehicle)
+        self._gate = Gate(vehicle)
+        self._sender = Sender(vehicle.can, vehicle.can.commands)
+        self._alarm, self._recorder = (Watchdog(topics.HEARTBEAT_PERIOD) for _ in range(2))
+        self._quiet_from = self._last_tick = self._clock_offset = math.nan
+        self._stranger_at = -math.inf
+        self._button: Mode | None = mode  # one that is down at start has not been pressed
+        self._announced = Alert.NONE
+
+    def start(self) -> None:
+        self._quiet_from = self.steady
+
+    @service("/vehicle/manual")
+    def request_manual(self) -> Reply:
+        return self._machine.request(Mode.MANUAL)
+
+    @service("/vehicle/parallel")
+    def request_parallel(self) -> Reply:
+        return self._machine.request(Mode.PARALLEL)
+
+    @service("/vehicle/computer")
+    def request_computer(self) -> Reply:
+        return self._machine.request(Mode.COMPUTER)
+
+    @on(topics.DECISION)
+    def handle_decision(self, decision: msg.Decision) -> None:
+        self._orders.accept(decision, self.now, self.steady)
+
+    @on(topics.SOUND)
+    def handle_alarm_heartbeat(self, _: msg.Alert) -> None:
+        self._alarm.feed(self.steady)
+
+    @on(topics.RECORDING)
+    def handle_recorder_heartbeat(self, _: msg.Header) -> None:
+        self._recorder.feed(self.steady)
+
+    @every(TICK)
+    def exchange(self) -> None:
+        super().exchange()
+        time, reports, machine, orders = self.steady, self._reports, self._machine, self._orders
+        self._overrides.read(reports, time, self._sent.steering_enabled, orders.clearance(time))
+        machine.update(time, self._overrides.inputs, self._faults(), orders.mid_stop(time))
+        self._read_buttons()
+
+        mode = machine.state.mode
+        demand = self._overrides.apply(
+            orders.demand(machine.state, time, reports.speed, TICK), mode, reports
+        )
+        drivers_share = self._intended_angle() if mode is Mode.PARALLEL else 0.0
+        granted = Demand(self._sent.steering, self._sent.acceleration)
+        demand = self._tracking.step(demand, reports, drivers_share, granted)
+        self._sent = self._gate.limit(demand, time, mode is not Mode.MANUAL, self._hears_car())
+        self._transmit()
+        if self._alert() is not self._announced:
+            self.announce()
+
+    @every(PUBLISH_PERIOD)
+    def publish_state(self) -> None:
+        self._publish(self._machine.state.mode, self._machine.state.value, self._machine.reason)
+
+    @every(topics.HEARTBEAT_PERIOD)
+    def announce(self) -> None:
+        self._announced = self._alert()
+        header = header_at(self.now, "")
+        self.alert.publish(msg.Alert(header, self._announced.value, self._machine.reason))
+
+    def stop(self) -> None:
+        """Lets go at once, where the kit would otherwise wait for its time-out."""
+        self._machine.request(Mode.MANUAL)
+        self._sent = Actuation()
+        self._transmit(everything=True)
+
+    def _hear(self, frame: Frame) -> bool:
+        if frame.address in self._sender.addresses:
+            self._stranger_at = self._quiet_from = self.steady
+        # Until the car has been heard in full, an unheard cruise signal would read as "off".
+        if (changed := super()._hear(frame)) and (
+            self._hears_car() or self._machine.state is not State.MANUAL
+        ):
+            self._gate.observe(self._reports)
+        return changed
+
+    def _may_transmit(self) -> bool:
+        return self.steady - self._quiet_from > QUIET_TIME
+
+    def _faults(self) -> set[Fault]:
+        time, offset = self.steady, self.now - self.steady
+        stalled, self._last_tick = time - self._last_tick >= LONGEST_TICK, time
+        jumped, self._clock_offset = abs(offset - self._clock_offset) > CLOCK_JUMP, offset
+        target = self._tracking.target_angle
+        present = {
+            Fault.CLOCK: jumped,
+            Fault.ALARM: not self._alarm.alive(time),
+            Fault.RECORDER: self._recorder.stopped(time),
+            Fault.ACTUATOR: self._response.unresponsive(time, self._reports, target, self._sent),
+            Fault.CAR: not self._hears_car(),
+            Fault.BUS: self._port.failed or stalled or not self._may_transmit(),
+            Fault.OTHER_SENDER: time - self._stranger_at < QUIET_TIME,
+        }
+        if present[Fault.OTHER_SENDER]:
+            del present[Fault.BUS]
+        return self._orders.faults(time) | {fault for fault, is_so in present.items() if is_so}
+
+    def _read_buttons(self) -> None:
+        if not self._hears_car():
+            return
+        reports = self._reports
+        button = self._supposed_mode if reports.cruise else _BUTTONS.get(int(reports.mode_button))
+        if button and not self._button:
+            self._machine.request(button)
+        self._button = button
+
+    def _alert(self) -> Alert:
+        alert, state = self._machine.alert, self._machine.state
+        acting = self._sent.steering_enabled or self._sent.speed_enabled
+        return (
+            Alert.WARNING
+            if alert is Alert.NONE and state.mode is Mode.PARALLEL and acting
+            else alert
+        )
+
+    def _transmit(self, everything: bool = False) -> None:
+        if not self._may_transmit():
+            return
+        sent = self._sent
+        accelerator, brake = (
+            self._vehicle.controls.pedals(sent.acceleration) if sent.speed_enabled else (0, 0)
+        )
+        values = sent._asdict() | {
+            "accelerator": accelerator,
+            "brake": brake,
+            "alert": _ALERT_NUMBERS[self._alert()],
+            # With the factory's unit cut off, cruise left on would have nobody minding it.
+            "cancel_cruise": self._machine.state is State.MANUAL and bool(self._reports.cruise),
+        }
+        for frame in self._port.send(self._sender.tick(values, everything)):
+            self._batch.append(frame_message(frame, self.now, transmitted=True))

@@ -1,0 +1,97 @@
+"""The node that draws the scene."""
+
+import math
+
+from guardian_core import messages as msg
+from guardian_core import topics
+from guardian_core.car import Body
+from guardian_core.frames import BASE_LINK
+from guardian_core.node import Node, NoParameters, Output, every, on
+from guardian_core.stamps import header_at, seconds
+from viz_node.markers import Point, arc, footprint, lines, marker
+
+STALE = 0.5  # s
+ARC_LENGTH = 18.0  # m
+DRAWN_WITHIN = 50.0  # m
+WALKING = 1.0  # m/s; slower velocities are mostly noise
+
+CAR = (0.8, 0.8, 0.85, 0.9)
+TRACK = (1.0, 0.75, 0.1, 1.0)
+BOUNDS = (0.2, 0.8, 0.4)
+DRIVER = (0.25, 0.55, 1.0, 1.0)
+GUARDIAN = (1.0, 0.25, 0.2, 1.0)
+TEXT = (1.0, 1.0, 1.0, 1.0)
+
+
+class SceneNode(Node[NoParameters]):
+    """Draws the car, tracks, steering bounds and both commands, if anyone is looking."""
+
+    scene = Output(topics.VIZ_SCENE)
+
+    def __init__(self, parameters: NoParameters, body: Body) -> None:
+        super().__init__(parameters)
+        self._body = body
+        self._tracks: msg.TrackArray | None = None
+        self._belief: msg.SteeringBelief | None = None
+        self._decision: msg.Decision | None = None
+
+    @on(topics.TRACKS)
+    def handle_tracks(self, tracks: msg.TrackArray) -> None:
+        self._tracks = tracks
+
+    @on(topics.STEERING_BELIEF)
+    def handle_belief(self, belief: msg.SteeringBelief) -> None:
+        self._belief = belief
+
+    @on(topics.DECISION)
+    def handle_decision(self, decision: msg.Decision) -> None:
+        self._decision = decision
+
+    @every(0.2)
+    def draw(self) -> None:
+        if not self.scene.wanted:
+            return
+        header, body = header_at(self.now, BASE_LINK), self._body
+        size = body.front + body.rear, body.width, body.height
+        middle = (body.front - body.rear) / 2, 0.0, body.height / 2
+        markers = [marker(header, "car", msg.Marker.CUBE, CAR, size, middle)]
+        if self._tracks and self._fresh(self._tracks.header):
+            markers += _draw_tracks(self._tracks)
+        if self._belief and self._fresh(self._belief.header):
+            markers += _draw_belief(header, self._belief)
+        if self._decision and self._fresh(self._decision.header):
+            markers += _draw_decision(header, self._decision)
+        drawn = [it for it in markers if it.points or it.type != msg.Marker.LINE_LIST]
+        self.scene.publish(msg.MarkerArray(drawn))
+
+    def _fresh(self, header: msg.Header) -> bool:
+        return abs(self.now - seconds(header.stamp)) < STALE
+
+
+def _draw_tracks(tracks: msg.TrackArray) -> list[msg.Marker]:
+    ends: list[Point] = []
+    for it in tracks.tracks:
+        if math.hypot(it.x, it.y) < DRAWN_WITHIN:
+            ends += footprint(it)
+            if math.hypot(it.vx, it.vy) > WALKING:  # to where it will be in a second
+                ends += [(it.x, it.y, 0.3), (it.x + it.vx, it.y + it.vy, 0.3)]
+    return [lines(tracks.header, "tracks", TRACK, 0.08, ends)]
+
+
+def _draw_belief(header: msg.Header, belief: msg.SteeringBelief) -> list[msg.Marker]:
+    bounds = [bound for mode in belief.modes for bound in (mode.lower, mode.upper)]
+    ends = [end for bound in bounds for end in arc(bound, ARC_LENGTH, 0.05)]
+    return [lines(header, "steering bounds", (*BOUNDS, 0.25 + 0.75 * belief.trust), 0.08, ends)]
+
+
+def _draw_decision(header: msg.Header, decision: msg.Decision) -> list[msg.Marker]:
+    acting = decision.steer or decision.control_speed
+    output = arc(decision.output.curvature, ARC_LENGTH, 0.15) if acting else []
+    text, above = f"{decision.mode}: {decision.reason}", (0.0, 0.0, 3.5)
+    return [
+        lines(header, "driver", DRIVER, 0.15, arc(decision.human.curvature, ARC_LENGTH, 0.1)),
+        lines(header, "guardian", GUARDIAN, 0.2, output),
+        marker(
+            header, "status", msg.Marker.TEXT_VIEW_FACING, TEXT, (0.0, 0.0, 0.7), above, text=text
+        ),
+    ]
