@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
+from guardian.recorder import RecorderParameters
 from guardian_core import settings
 from guardian_core.modes import Mode
 from guardian_core.rig import Rig
@@ -62,6 +63,7 @@ class Config(Settings):
     sensors: SensorParameters = SensorParameters()
     steering: SteeringModelParameters = SteeringModelParameters()
     obstacles: ObstacleParameters = ObstacleParameters()
+    recorder: RecorderParameters = RecorderParameters()
     control: ControlParameters = ControlParameters()
 
 

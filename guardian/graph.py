@@ -137,7 +137,7 @@ def _stack(plan: Plan) -> Iterator[NodeSpec]:
     if "can" in has:
         yield from _vehicle(plan)
     yield NodeSpec("scene", SceneNode, "extras", arguments=[car.body])
-    yield NodeSpec("recorder", RecorderNode, "recorder", arguments=[plan.folder])
+    yield NodeSpec("recorder", RecorderNode, "recorder", config.recorder, [plan.folder])
 
 
 def _vehicle(plan: Plan) -> Iterator[NodeSpec]:

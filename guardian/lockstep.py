@@ -24,10 +24,10 @@ Interceptor = Callable[[Topic[Any], Any, Callable[[Any], None]], None]
 
 
 class Lockstep:
-    def __init__(self, plan: Plan, start: float) -> None:
-        self._plan, self._start = plan, start
+    def __init__(self, plan: Plan, start: float, recording: bool = True) -> None:
+        self._plan, self._start, self._recording = plan, start, recording
         self._clock = 0
-        self._queue: list[tuple[int, int, Node[Any] | None, Callable[[], None]]] = []
+        self._queue: list[tuple[int, int, Node[Any] | None, Callable[[], object]]] = []
         self._order = itertools.count()
         self._subscribers: dict[str, list[tuple[NodeSpec, Callable[[Any], None]]]] = defaultdict(
             list
@@ -37,13 +37,14 @@ class Lockstep:
         self._finished = False
         self.nodes: dict[str, Node[Any]] = {}
         # For injecting faults.
-        self.halted: set[str] = set()
+        self.halted_until: dict[str, float] = {}
         self.clock_error = 0.0
         self.intercept: Interceptor | None = None
 
     def __enter__(self) -> "Lockstep":
         specs = build_graph(self._plan)
-        self._recorded = {topic.name for topic in recorded_topics(self._plan, specs)}
+        if self._recording:
+            self._recorded = {topic.name for topic in recorded_topics(self._plan, specs)}
         with ExitStack() as stack:
             for spec in specs:
                 self._connect(spec, spec.build(stack))
@@ -58,10 +59,13 @@ class Lockstep:
         return self._clock / _MICROSECONDS
 
     def after(
-        self, delay: float, action: Callable[[], None], node: Node[Any] | None = None
+        self, delay: float, action: Callable[[], object], node: Node[Any] | None = None
     ) -> None:
         due = self._clock + round(delay * _MICROSECONDS)
         heapq.heappush(self._queue, (due, next(self._order), node, action))
+
+    def at(self, time: float, action: Callable[[], object]) -> None:
+        self.after(time - self.elapsed, action)
 
     def run(self, until: float = math.inf) -> None:
         """Until `until` seconds from the start, or until a node has finished."""
@@ -70,16 +74,20 @@ class Lockstep:
             self._clock, _, node, action = heapq.heappop(queue)
             if node is None:
                 action()
-            elif node.name not in self.halted:
+            elif (wait := self.halted_until.get(node.name, 0.0) - self.elapsed) > 1e-6:
+                if wait < math.inf:
+                    self.after(wait, action, node)
+            else:
                 node.steady = self._clock / _MICROSECONDS
                 node.now = self._start + node.steady + self.clock_error
                 action()
                 self._finished = node.finished
+        if not self._finished and until < math.inf:
+            self._clock = max(self._clock, round(limit))
 
     def play(self, records: Iterable[Record]) -> None:
         for record in records:
             self.run(record.time - self._start)
-            self._clock = max(self._clock, round((record.time - self._start) * _MICROSECONDS))
             self._deliver(record.topic, None, record.message())
         self.run(self.elapsed + 20 * HOP)  # for the last message to work its way through
 

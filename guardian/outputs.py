@@ -13,8 +13,8 @@ from guardian_core.errors import InputError
 
 T = TypeVar("T")
 
-# A folder with one of these in it is a run, a bag or a model, and so may be replaced.
-_MARKS = ("config.yaml", "metadata.yaml", "card.json")
+# What shows a folder to be a run, a bag or a model, and so to be replaceable.
+_MARKS = (("config.yaml", "bag"), ("config.yaml", "truth.npz"), ("metadata.yaml",), ("card.json",))
 
 
 def check_free(out: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
@@ -24,8 +24,12 @@ def check_free(out: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
         raise InputError(f"{out} exists already; choose another --out, or add --overwrite")
     if any(path.resolve().is_relative_to(out.resolve()) for path in inputs):
         raise InputError(f"{out} holds an input of this command; choose another --out")
-    if not any((out / mark).is_file() for mark in _MARKS):
+    if not _is_ours(out):
         raise InputError(f"{out} is not a run, a bag or a model, so it stays; choose another --out")
+
+
+def _is_ours(out: Path) -> bool:
+    return out.is_dir() and any(all((out / name).exists() for name in marks) for marks in _MARKS)
 
 
 def clear(out: Path) -> None:

@@ -98,6 +98,7 @@ def execute(plan: Plan, live: bool) -> Ending:
     """Writes the run's configuration and bag, in place of whatever is in its folder."""
     build_graph(plan)  # refuses a bad one before anything is cleared
     Card.load(plan.config.steering.folder)
+    _check_room(plan)
     if not live:
         _open_folder(plan)
         return _run_lockstep(plan)
@@ -137,6 +138,14 @@ def _bus_count(config: Config) -> int:
 def _linked(stack: ExitStack, count: int) -> tuple[tuple[Bus, ...], tuple[Bus, ...]]:
     ours, theirs = zip(*(stack.enter_context(linked_buses()) for _ in range(count)), strict=True)
     return ours, theirs
+
+
+def _check_room(plan: Plan) -> None:
+    existing = next(
+        it for it in (plan.folder.resolve(), *plan.folder.resolve().parents) if it.exists()
+    )
+    if shutil.disk_usage(existing).free < plan.config.recorder.reserve_mb * 1e6:
+        raise InputError(f"{existing}: the disk is full; free some space, or choose another --out")
 
 
 def _open_folder(plan: Plan) -> None:

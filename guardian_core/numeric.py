@@ -19,8 +19,12 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def kernel(function: _Function) -> _Function:
-    """Compiles with numba, cached on disk. No fast-math: it would optimise NaN checks away."""
-    return cast(_Function, numba.njit(cache=True, error_model="numpy")(function))
+    """Compiles with numba, cached on disk.
+
+    Inlining spares an atomic reference count for every array that a helper is passed. There is no
+    fast-math: it would optimise the checks for NaN away.
+    """
+    return cast(_Function, numba.njit(cache=True, error_model="numpy", forceinline=True)(function))
 
 
 def clamp(value: float, lower: float, upper: float) -> float:

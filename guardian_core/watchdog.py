@@ -1,6 +1,8 @@
 """Notices when something that comes regularly has stopped coming."""
 
 import math
+import statistics
+from collections import deque
 
 SHORTEST_TIMEOUT = 0.075  # s; leaves time to act within 100 ms
 MISSED_PERIODS = 2.3  # forgives one lost message, and leaves time to act within three periods
@@ -8,20 +10,18 @@ LONGEST_PERIOD = 1.0  # s
 
 
 class Watchdog:
-    """Runs on the steady clock. Without a stated period it learns one from the arrivals."""
+    """Runs on the steady clock. Without a stated period it learns one from messages' stamps."""
 
-    def __init__(self, period: float | None = None) -> None:
-        self._learning = period is None
-        self._period = period or LONGEST_PERIOD
-        self._fed = -math.inf
+    def __init__(self, period: float = LONGEST_PERIOD) -> None:
+        self._period = period
+        self._intervals: deque[float] = deque(maxlen=15)
+        self._fed, self._stamp = -math.inf, math.nan
 
-    def feed(self, time: float) -> None:
-        gap, self._fed = time - self._fed, time
-        if self._learning and gap < LONGEST_PERIOD:
-            # Slow to follow a lengthening gap, so that a failing source cannot teach it patience.
-            unknown = self._period == LONGEST_PERIOD
-            self._period += (1.0 if unknown else 0.05) * (min(gap, 3 * self._period) - self._period)
-            self._period = max(self._period, 1e-3)
+    def feed(self, time: float, stamp: float = math.nan) -> None:
+        interval, self._fed, self._stamp = stamp - self._stamp, time, stamp
+        if 0 < interval < LONGEST_PERIOD:
+            self._intervals.append(interval)
+            self._period = statistics.median(self._intervals)
 
     def alive(self, time: float) -> bool:
         return time - self._fed <= max(SHORTEST_TIMEOUT, MISSED_PERIODS * self._period)

@@ -1,13 +1,11 @@
 """Camera frames in any usual encoding, as checked BGR images."""
 
-import numpy as np
 
 from guardian_core import messages as msg
 from guardian_core import topics
-from guardian_core.errors import InputError
 from guardian_core.images import image_message, image_pixels
 from guardian_core.node import Output, on
-from sensor_node.stream import SensorNode, SensorParameters
+from sensor_node.stream import SensorNode
 
 
 class CameraNode(SensorNode):

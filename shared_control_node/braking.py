@@ -37,7 +37,7 @@ class Verdict(NamedTuple):
 
 class BrakingGuard:
     def __init__(self, parameters: BrakingParameters, car: Car) -> None:
-        self._accepted, self._gap = parameters.accepted_risk, parameters.gap
+        self._accepted = parameters.accepted_risk
         self._hardest = -car.authority.braking
         self._reserve = self._hardest * parameters.reserve
         self._hold = parameters.response_time + car.authority.braking_delay
@@ -45,7 +45,7 @@ class BrakingGuard:
             car.body.front + parameters.gap,
             car.body.width / 2 + parameters.side_gap,
         )
-        self.outline = Outline(front, half_width)
+        self.outline = Outline(car.body.front, front, half_width)
         self._braking: float | None = None
 
     def risk_of_carrying_on(self, tracks: Floats, curvature: float, speed: float) -> float:
@@ -55,7 +55,7 @@ class BrakingGuard:
     def clearance(self, tracks: Floats, curvature: float) -> float:
         """m from the bumper to the first thing on an arc."""
         gaps = gaps_ahead(along_arc(tracks, curvature, self.outline), self.outline)
-        return float(gaps.min(initial=math.inf)) + self._gap
+        return float(gaps.min(initial=math.inf)) + self.outline.front - self.outline.bumper
 
     def check(
         self, tracks: Floats, curvatures: Sequence[float], speed: float, request: float, dt: float

@@ -9,10 +9,10 @@ from guardian_core import topics
 from guardian_core.car import Car
 from guardian_core.frames import BASE_LINK
 from guardian_core.modes import Mode, Sense
-from guardian_core.watchdog import Watchdog
 from guardian_core.node import Node, Output, every, on
 from guardian_core.numeric import all_finite
 from guardian_core.stamps import seconds, stamp_at
+from guardian_core.watchdog import Watchdog
 from shared_control_node.controller import Choice, Controller, ControlParameters
 from shared_control_node.risk import moved_on, track_rows
 from shared_control_node.situation import Command, Situation
@@ -83,7 +83,7 @@ class SharedControlNode(Node[ControlParameters]):
 
     def _heard(self, sense: Sense, header: msg.Header) -> None:
         if self._fresh(header):
-            self._watchdogs[sense].feed(self.steady)
+            self._watchdogs[sense].feed(self.steady, seconds(header.stamp))
 
     def _silent(self) -> list[Sense]:
         """A car may have no GNSS, so that is lost only once it has been heard."""

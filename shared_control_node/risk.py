@@ -34,6 +34,8 @@ class Plan(NamedTuple):
 class Outline(NamedTuple):
     """The part of the car that braking can protect, with its margins: m from the rear axle."""
 
+    bumper: float
+    """With no margin. Braking is no help against what lies wholly behind it."""
     front: float
     half_width: float
 
@@ -76,7 +78,7 @@ def along_arc(tracks: Floats, curvature: float, outline: Outline) -> Floats:
         width = it[LENGTH] * side_on + it[WIDTH] * end_on
         reach = HORIZON * (abs(drift) + 3 * math.sqrt(it[VAR_VELOCITY])) + 1.0
         if (
-            along + length / 2 > outline.front / 2
+            along + length / 2 > outline.bumper
             and abs(left) < outline.half_width + width / 2 + reach
         ):
             near[count] = it

@@ -145,7 +145,7 @@ class DrivingVehicleNode(ListeningVehicleNode):
             Fault.RECORDER: self._recorder.stopped(time),
             Fault.ACTUATOR: self._response.unresponsive(time, self._reports, target, self._sent),
             Fault.CAR: not self._hears_car(),
-            Fault.BUS: self._port.failed or stalled or not self._may_transmit(),
+            Fault.BUS: self.port.failed or stalled or not self._may_transmit(),
             Fault.OTHER_SENDER: time - self._stranger_at < QUIET_TIME,
         }
         if present[Fault.OTHER_SENDER]:
@@ -184,5 +184,5 @@ class DrivingVehicleNode(ListeningVehicleNode):
             # With the factory's unit cut off, cruise left on would have nobody minding it.
             "cancel_cruise": self._machine.state is State.MANUAL and bool(self._reports.cruise),
         }
-        for frame in self._port.send(self._sender.tick(values, everything)):
+        for frame in self.port.send(self._sender.tick(values, everything)):
             self._batch.append(frame_message(frame, self.now, transmitted=True))

@@ -110,12 +110,12 @@ class ListeningVehicleNode(_Decoder):
         self, parameters: NoParameters, vehicle: Vehicle, mode: Mode, buses: Sequence[can.BusABC]
     ) -> None:
         super().__init__(parameters, vehicle, mode)
-        self._port = Port(buses)
+        self.port = Port(buses)
         self._batch: list[msg.CanFrame] = []
 
     @every(TICK)
     def exchange(self) -> None:
-        for frame in self._port.receive():
+        for frame in self.port.receive():
             self._hear(frame)
 
     @every(2 * PUBLISH_PERIOD)

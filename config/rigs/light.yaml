@@ -3,7 +3,7 @@ version: 1
 camera:
   frame: camera_optical
   mount: {x: 1.9, z: 1.3}
-  rate: 12.5
+  rate: 10
   width: 384
   height: 160
   fov_deg: 85
@@ -12,7 +12,7 @@ lidar:
   mount: {x: 1.2, z: 1.85}
   rate: 10
   beams: 32
-  columns: 1200
+  columns: 1000
   reach: 100
 imu:
   frame: imu

@@ -34,7 +34,8 @@ def forward_cameras(bag: Bag) -> list[RecordedCamera]:
     infos = [topics.RAW_CAMERA_INFO.renamed(name) for name in bag.topics]
     calibrations = {info.name: next(bag.messages(info), None) for info in infos if bag.has(info)}
     cameras = []
-    for kind in (topics.RAW_IMAGE, topics.RAW_COMPRESSED_IMAGE):
+    kinds: list[Topic[Any]] = [topics.RAW_IMAGE, topics.RAW_COMPRESSED_IMAGE]
+    for kind in kinds:
         for images in (kind.renamed(name) for name in bag.topics if not topics.is_output(name)):
             first: Any = next(bag.messages(images), None)
             if first is None:

@@ -12,7 +12,7 @@ from guardian_core.errors import InputError
 
 
 @click.command()
-@click.option("--clips", type=click.IntRange(1, 10_000), default=130, help="Each is about 15 s.")
+@click.option("--clips", type=click.IntRange(1, 10_000), default=150, help="Each is about 15 s.")
 @click.option("--rig", default="light", help="A shipped rig's name, or a file.")
 @options.seed
 @options.out("bag")

@@ -25,7 +25,7 @@ from guardian_core.numeric import Floats, Pixels
 from guardian_core.stamps import header_at
 
 # The GPS/IMU unit, from the middle of the rear axle on the ground, in the data set's drawing.
-IMU_TO_BASE = rigid(np.eye(3), (-0.05, -0.32, 0.93))
+IMU_TO_BASE = rigid(np.eye(3), (-0.05, 0.32, 0.93))
 # Columns of an OXTS line.
 _POSITION, _FORWARD_SPEED, _FORCE, _RATES, _ACCURACY = (
     slice(0, 3),

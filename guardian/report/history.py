@@ -2,6 +2,9 @@
 
 import math
 from array import array
+from collections.abc import Callable
+from typing import Any
+from guardian_core.topics import Topic
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -62,7 +65,7 @@ class History:
     @classmethod
     def read(cls, run: Path) -> "History":
         history = cls()
-        readers = {
+        readers: dict[Topic[Any], Callable[[float, Any], None]] = {
             topics.DECISION: history._read_decision,
             topics.STEERING_BELIEF: history._read_belief,
             topics.ODOMETRY: history._read_odometry,
@@ -74,7 +77,7 @@ class History:
             if history.counts:
                 history.start, history.duration = bag.start, bag.end - bag.start
             for record in bag.records(readers):
-                readers[record.topic](record.time - history.start, record.message())  # type: ignore[operator]
+                readers[record.topic](record.time - history.start, record.message())
         return history
 
     def _read_decision(self, time: float, it: msg.Decision) -> None:

@@ -71,6 +71,7 @@ def timeline(history: History) -> Figure | None:
 
 def path(history: History, truths: dict[str, Truth]) -> Figure | None:
     """In simulation, the distance from the lane's middle; otherwise the path by odometry."""
+    axes: tuple[str, Figure]
     if truths:
         traces = [
             _line({"time": it.car["along"]}, it.car["offset"], name, colour)

@@ -5,6 +5,7 @@ command stays the driver's own. That shows the network how people recover from a
 (Laskey et al., "DART: Noise Injection for Robust Imitation Learning").
 """
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -17,11 +18,18 @@ from guardian.outputs import progress
 from guardian.sim.camera import SimulatedCamera
 from guardian.sim.habits import SpeedProfile, Wander, follow_lane
 from guardian.sim.path import Pose
-from guardian.sim.random_roads import bystanders, junction_pieces, random_road, winding_pieces
+from guardian.sim.plant import on_springs
+from guardian.sim.random_roads import (
+    bystanders,
+    junction_pieces,
+    obstructions,
+    random_road,
+    winding_pieces,
+)
 from guardian.sim.scenario import JunctionKind, Scenario, Weather
 from guardian.sim.world import World
 from guardian_core import topics
-from guardian_core.frames import BASE_LINK, mounting_message, planar_pose
+from guardian_core.frames import BASE_LINK, mounting_message
 from guardian_core.motion import driver_message, velocity_message
 from guardian_core.rig import Camera
 from guardian_core.stamps import header_at
@@ -31,6 +39,7 @@ STEPS_PER_FRAME = 5  # frames any closer would be near copies
 CLIP_LENGTH = 150.0  # m
 PAUSE = 2.0  # s between clips, so that nothing is matched across the cut
 STICKS_PER_SECOND = 0.15
+HARDEST_BRAKING = 9.0  # m/s^2; the nose dives at random, as it would under the brakes
 WORST_OFFSET = 1.6  # m from the lane's middle, at which a stuck wheel always frees
 _WEATHERS: tuple[Weather, ...] = ("day", "day", "day", "dusk", "night", "rain")
 _JUNCTIONS: tuple[JunctionKind, ...] = ("fork", "t", "crossroads")
@@ -56,10 +65,17 @@ def record_demonstrations(out: Path, camera: Camera, clips: int, seed: int) -> N
                 header = header_at(time, BASE_LINK)
                 bag.write(topics.DRIVER_INPUT, time, driver_message(header, command, 0.0))
                 bag.write(topics.RAW_VELOCITY, time, velocity_message(header, speed))
-                if step % STEPS_PER_FRAME == 1:
-                    pixels = eye.capture(planar_pose(*pose))
+                if step % STEPS_PER_FRAME == 1 and not _touching(world, pose):
+                    braking = HARDEST_BRAKING * rng.random() ** 4
+                    pixels = eye.capture(on_springs(pose, -braking, speed**2 * command))
                     write_frame(bag, time, camera.frame, eye.geometry, pixels)
             time += PAUSE
+
+
+def _touching(world: World, pose: Pose) -> bool:
+    """This driver never brakes, and passes through whatever is in the lane."""
+    bonnet = pose.ahead(2.5)[:2]
+    return any(math.dist(bonnet, it.pose[:2]) < 1.5 + it.size[0] / 2 for it in world.actors)
 
 
 def _random_scenario(rng: np.random.Generator) -> Scenario:
@@ -68,7 +84,7 @@ def _random_scenario(rng: np.random.Generator) -> Scenario:
     else:
         pieces = winding_pieces(CLIP_LENGTH, rng)
     road = random_road(pieces, rng)
-    actors = bystanders(road, CLIP_LENGTH, rng)
+    actors = (*bystanders(road, CLIP_LENGTH, rng), *obstructions(CLIP_LENGTH, rng))
     return Scenario(road=road, actors=actors, weather=_WEATHERS[rng.integers(len(_WEATHERS))])
 
 

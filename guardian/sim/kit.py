@@ -52,7 +52,7 @@ class Kit:
         self._steering_fault = False
         self.cruise = False
         self.steering_enabled = self.speed_enabled = False
-        self.alert = 0
+        self.alert = self.frames_heard = 0
 
     def press(self, mode: Mode, time: float) -> None:
         """Asks for a mode as the driver would: by its button, or with the cruise stalk."""
@@ -63,6 +63,7 @@ class Kit:
         """One TICK of obeying commands, or of ignoring them once they have stopped."""
         for frame in self.port.receive():
             self._receiver.read(frame, time)
+            self.frames_heard += 1
         told, alive = self._receiver.values, not self._receiver.silent(time)
         if pedals.brake or told["cancel_cruise"]:
             self.cruise = time < self._pressed_until and self.cruise and not pedals.brake

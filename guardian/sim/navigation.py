@@ -4,7 +4,7 @@ import numpy as np
 import pymap3d
 
 from guardian.sim.habits import Wander
-from guardian.sim.plant import Plant
+from guardian.sim.plant import DIVE, LEAN, Plant
 from guardian_core import messages as msg
 from guardian_core.motion import fix_message, imu_message
 from guardian_core.numeric import GRAVITY
@@ -22,11 +22,9 @@ class SimulatedImu:
         self._bias = rng.normal(0, IMU_BIAS)
 
     def read(self, header: msg.Header, plant: Plant) -> msg.Imu:
-        roll, pitch = plant.tilt
-        forward, left = (
-            plant.acceleration - GRAVITY * pitch,
-            plant.speed * plant.yaw_rate + GRAVITY * roll,
-        )
+        # A tilted accelerometer also reads a little of gravity.
+        forward = plant.acceleration * (1 + GRAVITY * DIVE)
+        left = plant.speed * plant.yaw_rate * (1 + GRAVITY * LEAN)
         truth = np.array([(0.0, 0.0, plant.yaw_rate), (forward, left, GRAVITY)]) @ self._axes
         rates, force = truth + (self._bias + IMU_NOISE * self._rng.standard_normal(6)).reshape(2, 3)
         return imu_message(header, rates, force)

@@ -15,7 +15,7 @@ from guardian.sim.lidar import SimulatedLidar
 from guardian.sim.navigation import SimulatedGnss, SimulatedImu
 from guardian.sim.plant import Plant
 from guardian.sim.scenario import Scenario
-from guardian.sim.truth import Referee
+from guardian.sim.truth import Referee, Truth
 from guardian.sim.world import World
 from guardian_core import messages as msg
 from guardian_core import topics
@@ -96,7 +96,10 @@ class SimulatorNode(Node[NoParameters]):
             self._step(self._ticks * TICK)
 
     def stop(self) -> None:
-        self._referee.truth().save(self._folder)
+        self.truth().save(self._folder)
+
+    def truth(self) -> Truth:
+        return self._referee.truth()
 
     def _step(self, time: float) -> None:
         plant, kit = self.plant, self.kit
@@ -116,10 +119,7 @@ class SimulatorNode(Node[NoParameters]):
 
     def _think(self, time: float) -> None:
         plant, kit, referee = self.plant, self.kit, self._referee
-        enabled = kit.steering_enabled, kit.speed_enabled
-        referee.watch(
-            self._started + time, plant.pose, plant.speed, self._driver.attentive, enabled
-        )
+        referee.watch(self._started + time, plant.pose, plant.speed, self._driver.attentive, kit)
         if referee.touching or referee.along >= self._world.road.route.length:
             self._ends_at = min(self._ends_at, time + AFTERMATH * referee.touching)
         self._driver.think(plant, referee.along, referee.off_road)

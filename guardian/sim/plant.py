@@ -33,6 +33,14 @@ def centring(speed: float) -> float:
     return CENTRING + CENTRING_WITH_SPEED * speed**2
 
 
+def on_springs(pose: Pose, forward: float, left: float) -> Floats:
+    """The body's (4, 4) pose under these accelerations. The tilt is small enough for first order."""
+    roll, pitch = LEAN * left, -DIVE * forward
+    matrix = planar_pose(*pose)
+    matrix[:3, :3] = matrix[:3, :3] @ ((1, 0, pitch), (0, 1, -roll), (-pitch, roll, 1))
+    return matrix
+
+
 class Plant:
     def __init__(self, steering: Steering, start: Pose, speed: float, grip: float) -> None:
         """`grip` is the most braking that the road allows, in m/s^2."""
@@ -53,16 +61,8 @@ class Plant:
         """Of the rear axle."""
         return Pose(self._x, self._y, self._yaw).ahead(-self._to_centre)
 
-    @property
-    def tilt(self) -> tuple[float, float]:
-        """The body's roll and pitch on its springs."""
-        return LEAN * self.speed * self.yaw_rate, -DIVE * self.acceleration
-
     def body_to_world(self) -> Floats:
-        roll, pitch = self.tilt  # small enough for first order
-        matrix = planar_pose(*self.pose)
-        matrix[:3, :3] = matrix[:3, :3] @ ((1, 0, pitch), (0, 1, -roll), (-pitch, roll, 1))
-        return matrix
+        return on_springs(self.pose, self.acceleration, self.speed * self.yaw_rate)
 
     def step(self, dt: float, column_torque: float, thrust: float) -> None:
         """`column_torque` is all that hands and motor apply; `thrust` is in m/s^2 before drag."""

@@ -4,7 +4,15 @@ import math
 
 import numpy as np
 
-from guardian.sim.scenario import ActorPlan, Bend, Junction, JunctionKind, Piece, RoadPlan
+from guardian.sim.scenario import (
+    ActorKind,
+    ActorPlan,
+    Bend,
+    Junction,
+    JunctionKind,
+    Piece,
+    RoadPlan,
+)
 
 MAX_HEADING_DEG = 75.0  # from the first piece's, so that a road never crosses itself
 
@@ -34,23 +42,41 @@ def random_road(pieces: list[Piece], rng: np.random.Generator) -> RoadPlan:
     return RoadPlan(pieces=tuple(pieces), lanes=lanes, lane_width=rng.uniform(3.2, 3.8))
 
 
-def bystanders(road: RoadPlan, length: float, rng: np.random.Generator) -> tuple[ActorPlan, ...]:
-    """Road users who are no reason to steer: oncoming, parked, walking or driving ahead."""
+def bystanders(road: RoadPlan, length: float, rng: np.random.Generator) -> list[ActorPlan]:
+    """Road users who keep out of the car's way: oncoming, parked, walking or riding beside it."""
     actors = []
+    verge = -road.lane_width / 2
     for at in rng.uniform(20, length, rng.poisson(length / 70)):
-        start = max(at - 150, 0)
+        oncoming = ActorPlan(
+            kind="car",
+            at=at,
+            offset=road.lanes * road.lane_width,
+            heading="oncoming",
+            speed=rng.uniform(3, 14),
+            waits_for=max(at - 150, 0),
+        )
         choices = (
+            oncoming,
+            ActorPlan(kind="car", at=at, offset=verge - rng.uniform(1.3, 3)),
+            ActorPlan(kind="pedestrian", at=at, offset=verge - rng.uniform(1, 3)),
             ActorPlan(
-                kind="car",
-                at=at,
-                offset=road.lanes * road.lane_width,
-                heading="oncoming",
-                speed=rng.uniform(3, 14),
-                waits_for=start,
+                kind="cyclist", at=at, offset=verge - 1.2, speed=4, waits_for=max(at - 150, 0)
             ),
-            ActorPlan(kind="car", at=at, offset=-road.lane_width / 2 - rng.uniform(1.8, 3)),
-            ActorPlan(kind="pedestrian", at=at, offset=-road.lane_width / 2 - rng.uniform(1, 3)),
-            ActorPlan(kind="cyclist", at=at, offset=-road.lane_width / 2 - 1.2, speed=4),
         )
         actors.append(choices[rng.choice(4, p=[0.5, 0.2, 0.2, 0.1])])
-    return tuple(actors)
+    return actors
+
+
+def obstructions(length: float, rng: np.random.Generator) -> list[ActorPlan]:
+    """Road users in the car's own lane. They are a reason to brake, and none to steer."""
+    kinds: tuple[ActorKind, ...] = ("car", "car", "pedestrian", "cyclist")
+    actors = []
+    for at in rng.uniform(10, length, rng.poisson(length / 100)):
+        kind = kinds[rng.integers(len(kinds))]
+        offset, speed = (
+            (rng.normal(0, 0.5), rng.uniform(0, 12)) if kind == "car" else (rng.uniform(-2, 2), 0)
+        )
+        actors.append(
+            ActorPlan(kind=kind, at=at, offset=offset, speed=speed, waits_for=max(at - 25, 0))
+        )
+    return actors

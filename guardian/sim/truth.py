@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from guardian.sim.kit import Kit
 from guardian.sim.path import Pose
 from guardian.sim.raycast import BOTTOM
 from guardian.sim.world import World
@@ -22,7 +23,7 @@ CAR = np.dtype(
         (name, float)
         for name in (
             "time", "x", "y", "yaw", "speed", "along", "offset", "attentive", "off_road", "touching",
-            "steering_enabled", "speed_enabled",
+            "steering_enabled", "speed_enabled", "frames_heard",
         )
     ]
 )  # fmt: skip
@@ -67,9 +68,7 @@ class Referee:
         self.along = 0.0
         self.off_road = self.touching = False
 
-    def watch(
-        self, time: float, pose: Pose, speed: float, attentive: bool, enabled: tuple[bool, bool]
-    ) -> None:
+    def watch(self, time: float, pose: Pose, speed: float, attentive: bool, kit: Kit) -> None:
         road, body = self._world.road, self._car.body
         self.along, left = road.route.locate(pose.x, pose.y, self.along)
         axles, sides = (0.0, self._car.steering.wheelbase), (-body.width / 2, body.width / 2)
@@ -82,7 +81,14 @@ class Referee:
         near = others[np.hypot(others[:, 0] - pose.x, others[:, 1] - pose.y) < 15]
         self.touching = any(_overlap(outline, tuple(other)) for other in near)
 
-        flags = attentive, self.off_road, self.touching, *enabled
+        flags = (
+            attentive,
+            self.off_road,
+            self.touching,
+            kit.steering_enabled,
+            kit.speed_enabled,
+            kit.frames_heard,
+        )
         self._rows.append((time, *pose, speed, self.along, left - road.lane_offset, *flags))
         self._actors.append(actors)
 

@@ -58,6 +58,29 @@ def moved_view(
     return sources
 
 
+def disguise(pixels: Pixels, other: Pixels, rng: np.random.Generator) -> Pixels:
+    """Hides what would let the network recognise a place instead of reading its road.
+
+    A real drive has few bends and many frames of each, and is learned by heart without this.
+    """
+    pixels = pixels.copy()
+    if rng.random() < 0.4:
+        rows = rng.integers(6, 14)
+        pixels[:rows] = np.roll(other[:rows], rng.integers(view.COLUMNS), axis=1)
+    for _ in range(rng.choice(3, p=[0.5, 0.3, 0.2])):
+        top, left, rows, columns = rng.integers((0, 20, 8, 15), (56, 150, 24, 50))
+        pixels[top : top + rows, left : left + columns] = rng.integers(160)
+    if rng.random() < 0.6:  # dappled with the light and shade of another frame's trees
+        skyline = np.roll(cv2.cvtColor(other[:20, 56:136], cv2.COLOR_BGR2GRAY), rng.integers(80), axis=1) + 12.0
+        light = ((skyline / skyline.mean()) ** rng.uniform(0.2, 0.7)).astype(np.float32)
+        dapple = cv2.cvtColor(cv2.resize(light, (view.COLUMNS, view.ROWS)), cv2.COLOR_GRAY2BGR)
+        pixels = cast(Pixels, cv2.multiply(pixels, dapple, dtype=cv2.CV_8U))
+    if rng.random() < 0.5:
+        colour, grey = rng.random(), cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+        pixels = cast(Pixels, cv2.addWeighted(pixels, colour, grey, 1 - colour, 0))
+    return pixels
+
+
 def relight(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     gains = np.exp(rng.normal(0, 0.3) + rng.normal(0, 0.08, 3))
     table = np.clip(255 * gains * _LEVELS ** np.exp(rng.normal(0, 0.2)), 0, 255).astype(np.uint8)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch.utils.data import Dataset
 
-from guardian.training.augment import augment
+from guardian.training.augment import augment, disguise
 from guardian.training.store import Store
 from guardian_core.numeric import Floats, Ints
 from perception_node.steering import bins
@@ -42,4 +42,5 @@ class Batches(Dataset[tuple[torch.Tensor, torch.Tensor]]):
         rows = np.searchsorted(self._cumulative, rng.random(BATCH) * self._cumulative[-1])
         recorded = zip(store.views(rows), store.curvatures[rows], store.speeds[rows], strict=True)
         views, curvatures = zip(*(augment(*example, rng) for example in recorded), strict=True)
-        return torch.from_numpy(np.stack(views)), targets(np.array(curvatures))
+        disguised = [disguise(view, views[index - 1], rng) for index, view in enumerate(views)]
+        return torch.from_numpy(np.stack(disguised)), targets(np.array(curvatures))

@@ -36,14 +36,23 @@ class _Deployed(nn.Module):
 def export(network: SteeringNetwork, unfamiliarity: Unfamiliarity, folder: Path) -> None:
     network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     example = torch.zeros(1, view.ROWS, view.COLUMNS, 3, dtype=torch.uint8)
+    deployed = _Deployed(network, unfamiliarity).eval()
+    to_onnx(deployed, example, ["view"], ["passes", "unfamiliarity"], folder / NETWORK_FILE)
+    weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+    np.savez(folder / WEIGHTS_FILE, **weights)
+
+
+def to_onnx(
+    module: nn.Module, example: Tensor, inputs: list[str], outputs: list[str], path: Path
+) -> None:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FutureWarning)  # the exporter's, about its own insides
         program = torch.onnx.export(
-            _Deployed(network, unfamiliarity).eval(),
+            module,
             (example,),
-            input_names=["view"],
-            output_names=["passes", "unfamiliarity"],
+            input_names=inputs,
+            output_names=outputs,
             opset_version=18,
             verbose=False,
         )
@@ -59,9 +68,7 @@ def export(network: SteeringNetwork, unfamiliarity: Unfamiliarity, folder: Path)
         *graph.initializer,
     ):
         part.ClearField("metadata_props")  # stack traces, with the trainer's own paths in them
-    onnx.save(model, folder / NETWORK_FILE)
-    weights = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
-    np.savez(folder / WEIGHTS_FILE, **weights)
+    onnx.save(model, path)
 
 
 def load_weights(network: SteeringNetwork, folder: Path) -> None:

@@ -2,7 +2,7 @@
 
 Dropout alone misses much: the passes can agree about a picture that means nothing. Two signals are
 added. One is the distance from each training camera's features (Lee et al., 2018). The other is a
-linear probe, taught to spot training views that were blurred, or warped as by a camera that has
+linear probe, taught to spot training views that were blurred, faded, or warped as by a camera that has
 been knocked or has another lens than its calibration says.
 """
 
@@ -92,12 +92,12 @@ def _varied(pixels: Pixels, rng: np.random.Generator) -> Pixels:
 
 
 def _distorted(pixels: Pixels, rng: np.random.Generator) -> Pixels:
-    kind, sign = rng.integers(4), rng.choice([-1, 1])
-    if kind == 0:
-        blurred = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(1.8, 6)) + rng.normal(
-            0, 0.7, pixels.shape
-        )
-        return _varied(np.clip(blurred, 0, 255).astype(np.uint8), rng)
+    kind, sign = rng.choice(5, p=[0.22, 0.23, 0.23, 0.23, 0.09]), rng.choice([-1, 1])
+    if kind in (0, 4):
+        contrast = rng.uniform(0, 0.04) if kind == 4 else 1.0
+        faded = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(1.8, 6)) * contrast
+        faded += (1 - contrast) * 255 * rng.random() ** 4 + rng.normal(0, rng.uniform(0, 1.5), pixels.shape)
+        return _varied(np.clip(faded, 0, 255).astype(np.uint8), rng)
     zoom = rng.uniform(1.8, 3) ** sign if kind == 1 else 1.0
     pitch = rng.uniform(0.06, 0.15) * sign if kind == 2 else rng.normal(0, 0.02)
     roll = rng.uniform(0.25, 0.6) * sign if kind == 3 else 0.0

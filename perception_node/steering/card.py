@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import Field
 
 from guardian_core.camera import CameraGeometry
-from guardian_core.settings import Settings, validate
 from guardian_core.errors import InputError
+from guardian_core.settings import Settings, validate
 
 
 class CameraIdentity(Settings):

@@ -6,6 +6,7 @@ from typing import Literal, cast
 
 import cantools
 from cantools.database.can import Database, Message
+from cantools.database.errors import UnsupportedDatabaseFormatError
 from pydantic import Field, model_validator
 
 from guardian_core.errors import InputError
@@ -125,5 +126,5 @@ def _database(name: str) -> Database:
     path = locate("dbc", name, ".dbc")
     try:
         return cast(Database, cantools.database.load_file(path, "dbc", strict=False))
-    except cantools.database.Error as error:
+    except UnsupportedDatabaseFormatError as error:
         raise InputError(f"{path}: not a DBC file ({str(error).splitlines()[0][:120]})") from None

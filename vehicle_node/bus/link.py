@@ -68,7 +68,7 @@ class Sender:
         """The frames that are due. Call it every TICK."""
         tick, self._ticks = self._ticks, self._ticks + 1
         return [
-            codec.encode(values, counter=-(-tick // every))
+            codec.encode(values, counter=1 + math.ceil(tick / every))
             for codec, every in self._schedule
             if everything or tick % every == 0
         ]

@@ -13,11 +13,11 @@ class Port:
     """Never blocks and never raises: `failed` says whether the last exchange went wrong."""
 
     def __init__(self, buses: Sequence[can.BusABC]) -> None:
-        self._buses = buses
+        self.buses = buses
         self.failed = False
 
     def receive(self) -> Iterator[Frame]:
-        for number, bus in enumerate(self._buses):
+        for number, bus in enumerate(self.buses):
             try:
                 for _ in range(MOST_FRAMES):
                     if (it := bus.recv(timeout=0)) is None:
@@ -36,7 +36,7 @@ class Port:
                 arbitration_id=frame.id, is_extended_id=frame.extended, data=frame.data
             )
             try:
-                self._buses[frame.bus].send(message, timeout=0.002)
+                self.buses[frame.bus].send(message, timeout=0.002)
                 sent.append(frame)
             except (can.CanError, OSError):
                 self.failed = True

@@ -1,0 +1,28 @@
+"""The parts of `guardian bench`."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from guardian.bench import can_frames, runs, steering
+from guardian.bench.timing import Timing
+from guardian.outputs import progress
+
+_PARTS: dict[str, Callable[[Path], Iterator[Timing]]] = {
+    "replay": runs.time_replay,
+    "sim": runs.time_simulation,
+    "steering": steering.time_steering,
+    "can": can_frames.time_can,
+}
+
+
+def measure(part: str | None, data: Path) -> list[Timing]:
+    cv2.setNumThreads(1)
+    with threadpool_limits(1):
+        return [
+            timing
+            for name in progress([part] if part else list(_PARTS), "timing")
+            for timing in _PARTS[name](data)
+        ]

@@ -1,0 +1,59 @@
+import os
+import tarfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The real recordings, which are not ours to pass on."""
+    folder = Path(os.environ.get("GUARDIAN_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip(f"the recordings are not in {folder}; set GUARDIAN_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def unpacked(data, tmp_path_factory):
+    """A folder with the named archives of the recordings unpacked in it."""
+    folder, done = tmp_path_factory.mktemp("unpacked"), set()
+
+    def unpack(pattern):
+        for archive in set(data.glob(pattern)) - done:
+            with tarfile.open(archive) as tar:
+                tar.extractall(folder, filter="data")
+            done.add(archive)
+        return folder
+
+    return unpack
+
+
+@pytest.fixture(scope="session")
+def kitti_bag(data, unpacked, tmp_path_factory):
+    from support import guardian_json
+
+    bag, video = tmp_path_factory.mktemp("kitti") / "bag", data / "kitti/raw_0005_image_02.mp4"
+    guardian_json(
+        "import",
+        "kitti",
+        unpacked("kitti/raw_*.tar.xz") / "2011_09_26",
+        "--video",
+        video,
+        "--out",
+        bag,
+    )
+    return bag
+
+
+@pytest.fixture(scope="session")
+def kitti_run(kitti_bag):
+    from support import guardian_json
+
+    run = kitti_bag.with_name("run")
+    return run, guardian_json("replay", kitti_bag, "--out", run)

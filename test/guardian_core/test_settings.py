@@ -1,0 +1,59 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from guardian.config import load_config
+from guardian_core import messages, settings
+from guardian_core.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (
+            "control: {braking: {acepted_risk: 0.2}}",
+            "control.braking.acepted_risk; did you mean accepted_risk",
+        ),
+        ("control: {braking: {reserve: 3}}", "control.braking.reserve: .*less than or equal to 1"),
+        ("control: {max_age: .nan}", "control.max_age"),
+        ("Mode: manual", "did you mean mode"),
+        ("mode: manual\nmode: computer", "duplicate key"),
+        ("version: 2", "version"),
+        ("vehicle: prius", "one of interceptor, research, toyota"),
+        ("- mode", "key: value"),
+        ("mode: [", "not valid YAML"),
+    ],
+)
+def test_a_bad_setting_is_refused_by_name(tmp_path, text, named):
+    (tmp_path / "c.yaml").write_text(text)
+    with pytest.raises(InputError, match=named):
+        load_config(tmp_path / "c.yaml")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
+    (tmp_path / "c.yaml").write_bytes("control:\r\n  max_age: 2e-1\r\n".encode(encoding))
+    assert load_config(tmp_path / "c.yaml").control.max_age == 0.2
+
+
+def test_a_path_in_a_file_is_relative_to_that_file(tmp_path):
+    (tmp_path / "slow.yaml").write_text("based_on: research\ncar: {authority: {braking: 3}}")
+    (tmp_path / "c.yaml").write_text("vehicle: slow.yaml")
+    assert load_config(tmp_path / "c.yaml").vehicle.car.authority.braking == 3
+
+
+@pytest.mark.parametrize("vehicle", ["research", "toyota_rav4", "interceptor"])
+def test_a_saved_configuration_loads_unchanged(tmp_path, vehicle):
+    config = load_config(vehicle=vehicle, rig="light")
+    settings.save(config, tmp_path / "c.yaml")
+    assert load_config(tmp_path / "c.yaml") == config
+
+
+def test_the_message_stubs_are_up_to_date():
+    stubs = Path(messages.__file__).with_suffix(".pyi")
+    command = [sys.executable, "-m", "tools.message_stubs"]
+    assert subprocess.check_output(command, text=True, cwd=stubs.parents[1]) == stubs.read_text(), (
+        "run `make stubs`"
+    )
