@@ -1,91 +1,186 @@
-"""Follows boxes from scan to scan with a constant-velocity Kalman filter each, in a fixed frame.
-
-A box changes as more or less of its object comes into view, and that must not look like motion. So
-an object has moved, along each axis, only as far as both of its ends have moved.
-"""
+"""Follows objects from lidar boxes and radar targets, each with a Kalman filter in a fixed frame."""
 
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
-from guardian_core.numeric import Floats, kernel
+from fusion_node.association import (
+    GATE,
+    LENGTH,
+    NO_MATCH,
+    POINTS,
+    POSITION_SIGMA,
+    compare,
+    reunited,
+    touching,
+)
+from guardian_core.numeric import Bools, Floats, Ints, kernel
 
-# The columns of an array of boxes.
-X, Y, YAW, LENGTH, WIDTH, HEIGHT, POINTS = range(7)
-
-POSITION_SIGMA = 0.12  # m
-ACCELERATION_SIGMA = 2.5  # m/s^2
+VELOCITY_DRIFT = 2.0  # m/s in one second
+TURN_GAIN, TURNING_SPEED = 1.5, 2.5  # 1/s, and the m/s below which a direction is too noisy
 FIRST_SPEED_SIGMA = 8.0  # m/s
-GATE = 13.8  # chi-squared with two degrees of freedom, at 99.9%
-NO_MATCH = 1e6
+FRAGMENT_SPEED_SIGMA = 1.0  # m/s from the object that a new box has split off
+RADAR_SIGMAS = np.array([0.6, 0.6, 0.2])  # m, m and m/s along the line of sight
+RADAR_SLACK = np.array([0.3, 0.3, 0.5])  # more when pairing, as the reflection wanders over a car
+RADAR_BOX = (1.0, 1.0, 1.4)  # m; a radar sees no size
 
-DETECTION_RATE = 0.85  # of a real object, in one scan
-SURVIVAL = 0.995
+DETECTION_RATE = 0.85  # of a real object in plain view, in one scan
+RADAR_LIKELIHOOD_RATIO = 3.0
+LIFETIME = 4.0  # s for which an unseen object is expected to stay as it was
 BIRTH = 0.1  # the prior for something seen where nothing was known
-PUBLISHED, FORGOTTEN = 0.5, 0.1
+PUBLISHED, FORGOTTEN = 0.5, 0.15
+ESTABLISHED = 5  # sightings, before a track may coast behind something
+MOVING_PRIOR = 0.1
 
 TRACK = np.dtype(
     [
         ("id", np.uint32),
         ("box", np.float64, 7),
         ("velocity", np.float64, 2),
-        # Of position and velocity along one axis; the two axes are alike and independent.
-        ("covariance", np.float64, (2, 2)),
+        ("covariance", np.float64, (4, 4)),
+        ("turn_rate", np.float64),
         ("existence", np.float64),
+        ("sightings", np.uint32),
+        ("unsteadiness", np.float64),  # m by which its box usually changes
     ]
 )
+Tracks = NDArray[np.void]
 
 
 class Tracker:
     def __init__(self) -> None:
-        self.tracks = np.zeros(0, TRACK)
+        self.tracks: Tracks = np.zeros(0, TRACK)
         self._next_id = 1
 
-    def update(self, boxes: Floats, dt: float) -> None:
-        """Takes the (N, 7) boxes of a scan that is `dt` seconds after the last."""
-        tracks = self.tracks
-        _predict(tracks, dt)
-        spreads = tracks["covariance"][:, 0, 0] + POSITION_SIGMA**2
-        costs, shifts = _compare(np.ascontiguousarray(tracks["box"]), spreads, boxes)
-        rows, columns = linear_sum_assignment(np.minimum(costs, 2 * GATE))
-        matched = costs[rows, columns] < NO_MATCH
-        rows, columns = rows[matched], columns[matched]
-
-        evidence = np.full(len(tracks), 1 - DETECTION_RATE)
-        evidence[rows] = _likelihood_ratio(boxes[columns])
-        tracks["existence"] = _bayes(tracks["existence"], evidence)
-        tracks[rows] = _corrected(
-            tracks[rows], boxes[columns], shifts[rows, columns], spreads[rows]
+    def predict(self, dt: float) -> None:
+        """`dt` is a little negative when one sensor's measurement overtakes another's."""
+        motion = np.eye(4) + dt * np.eye(4, k=2)
+        push = VELOCITY_DRIFT**2 * max(dt, 0.0) * np.array([[dt**2 / 3, dt / 2], [dt / 2, 1]])
+        self.tracks["box"][:, :2] += self.tracks["velocity"] * dt
+        turned = self.tracks["velocity"] @ (1, 1j) * np.exp(1j * self.tracks["turn_rate"] * dt)
+        self.tracks["velocity"] = np.column_stack([turned.real, turned.imag])
+        self.tracks["covariance"] = motion @ self.tracks["covariance"] @ motion.T + np.kron(
+            push, np.eye(2)
         )
-        born = self._start(np.delete(boxes, columns, axis=0))
-        self.tracks = np.concatenate([tracks[tracks["existence"] > FORGOTTEN], born])
+        self.tracks["existence"] *= math.exp(-max(dt, 0.0) / LIFETIME)
 
-    def _start(self, boxes: Floats) -> np.typing.NDArray[np.void]:
+    def observe_boxes(self, boxes: Floats, walls: Floats, hidden: Bools) -> None:
+        """Takes a scan's (N, 7) boxes and fixed `walls`, and which tracks it could not have seen."""
+        tracks = self.tracks
+        boxes = reunited(boxes, tracks["box"][tracks["sightings"] >= ESTABLISHED])
+        spreads = tracks["covariance"][:, [0, 1], [0, 1]].max(axis=1) + POSITION_SIGMA**2
+        costs, shifts = compare(np.ascontiguousarray(tracks["box"]), spreads, boxes)
+        rows, columns = _assign(costs + 8 / tracks["sightings"][:, None] ** 0.5)
+        born = self._born_from_boxes(np.delete(boxes, columns, axis=0), walls)
+
+        excused = (hidden & (tracks["sightings"] >= ESTABLISHED)) | (tracks["box"][:, POINTS] == 0)
+        evidence = np.where(excused, 1.0, 1 - DETECTION_RATE)
+        evidence[rows] = _likelihood_ratio(boxes[columns])
+        seen, (shift, change) = tracks[rows], np.split(shifts[rows, columns], [2], axis=1)
+        seen["unsteadiness"] += 0.3 * (np.minimum(change[:, 0], 1.0) - seen["unsteadiness"])
+        noise = (POSITION_SIGMA**2 + np.minimum(change, 1.0)[:, :, None] ** 2 / 2) * np.eye(2)
+        seen["box"] = boxes[columns]
+        seen["box"][:, :2] -= shift
+        tracks[rows] = _corrected(seen, np.eye(2, 4)[None], shift, noise)
+        self._settle(evidence, born)
+
+    def observe_radar(self, places: Floats, bearings: Floats, speeds: Floats) -> None:
+        """Takes (N, 2) places, unit vectors towards them, and ground speeds along those."""
+        tracks = self.tracks
+        # A radar sees the near face of what a lidar has boxed.
+        depths = np.where(tracks["box"][:, POINTS] > 0, tracks["box"][:, LENGTH] / 2, 0.0)
+        offsets = places[None] - tracks["box"][:, None, :2]
+        along = np.sum(offsets * bearings, axis=2)
+        offsets -= np.clip(along, -depths[:, None], 0.0)[:, :, None] * bearings
+        errors = np.dstack([offsets, speeds - tracks["velocity"] @ bearings.T])
+        variances = (
+            tracks["covariance"][:, None, [0, 1, 2], [0, 1, 2]] + (RADAR_SIGMAS + RADAR_SLACK) ** 2
+        )
+        costs = np.sum(errors**2 / variances, axis=2)
+        rows, columns = _assign(np.where(costs < GATE, costs, NO_MATCH))
+
+        slopes = np.tile(np.eye(3, 4), (len(rows), 1, 1))
+        slopes[:, 2, 2:] = bearings[columns]
+        tracks[rows] = _corrected(
+            tracks[rows], slopes, errors[rows, columns], np.diag(RADAR_SIGMAS**2)
+        )
+        evidence = np.where(tracks["box"][:, POINTS] > 0, 1.0, 0.5)
+        evidence[rows] = RADAR_LIKELIHOOD_RATIO
+
+        # A radar often reports one car twice, so only a target that fits no track is new.
+        new = costs.min(axis=0, initial=NO_MATCH) > GATE
+        boxes = np.zeros((new.sum(), 7))
+        boxes[:, :2], boxes[:, LENGTH:POINTS] = places[new], RADAR_BOX
+        born = self._born(boxes, RADAR_SIGMAS[0], 1.0, RADAR_LIKELIHOOD_RATIO)
+        born["velocity"] = speeds[new, None] * bearings[new]
+        self._settle(evidence, born)
+
+    def estimates(self) -> Tracks:
+        """The tracks that probably exist, each velocity weighed by the chance that it moves at all."""
+        tracks = self.tracks[self.tracks["existence"] > PUBLISHED]
+        variance = tracks["covariance"][:, [2, 3], [2, 3]].mean(axis=1)
+        # Foliage shifts its outline from scan to scan, which a filter alone would take for motion.
+        variance = (
+            variance / 2
+            + (6 * tracks["unsteadiness"]) ** 2 / np.maximum(tracks["sightings"], 1) ** 0.5
+        )
+        surprise = np.sum(tracks["velocity"] ** 2, axis=1) / variance
+        odds = np.exp(np.minimum(surprise / 2, 50)) * variance / (variance + 2.0**2)
+        moving = _bayes(np.array(MOVING_PRIOR), odds)
+        tracks["velocity"] *= moving[:, None]
+        scales = np.column_stack([np.ones((len(tracks), 2)), moving, moving]) ** 0.5
+        tracks["covariance"] *= scales[:, :, None] * scales[:, None, :]
+        return tracks
+
+    def _settle(self, evidence: Floats, born: Tracks) -> None:
+        self.tracks["existence"] = _bayes(self.tracks["existence"], evidence)
+        self.tracks = np.concatenate([self.tracks[self.tracks["existence"] > FORGOTTEN], born])
+
+    def _born_from_boxes(self, boxes: Floats, walls: Floats) -> Tracks:
+        known = self.tracks[self.tracks["sightings"] >= 2]
+        parents = touching(boxes, np.vstack([known["box"], walls]))
+        sigmas = np.where(parents >= 0, FRAGMENT_SPEED_SIGMA, FIRST_SPEED_SIGMA)
+        born = self._born(boxes, POSITION_SIGMA, sigmas, _likelihood_ratio(boxes))
+        born["velocity"] = np.vstack([known["velocity"], np.zeros((len(walls) + 1, 2))])[parents]
+        return born
+
+    def _born(
+        self,
+        boxes: Floats,
+        position_sigma: float,
+        speed_sigma: Floats | float,
+        evidence: Floats | float,
+    ) -> Tracks:
         born = np.zeros(len(boxes), TRACK)
-        born["id"] = self._next_id + np.arange(len(boxes))
-        born["box"] = boxes
-        born["covariance"] = np.diag([POSITION_SIGMA**2, FIRST_SPEED_SIGMA**2])
-        born["existence"] = _bayes(np.array(BIRTH), _likelihood_ratio(boxes))
+        born["id"], born["box"], born["sightings"] = self._next_id + np.arange(len(boxes)), boxes, 1
+        born["covariance"][:, [0, 1], [0, 1]] = position_sigma**2
+        born["covariance"][:, [2, 3], [2, 3]] = np.reshape(speed_sigma, (-1, 1)) ** 2
+        born["existence"] = _bayes(np.array(BIRTH), np.asarray(evidence))
         self._next_id += len(boxes)
         return born
 
 
-def _predict(tracks: np.typing.NDArray[np.void], dt: float) -> None:
-    motion, push = np.array([[1, dt], [0, 1]]), ACCELERATION_SIGMA * np.array([dt**2 / 2, dt])
-    tracks["box"][:, :2] += tracks["velocity"] * dt
-    tracks["covariance"] = motion @ tracks["covariance"] @ motion.T + np.outer(push, push)
-    tracks["existence"] *= SURVIVAL
+def _assign(costs: Floats) -> tuple[Ints, Ints]:
+    rows, columns = linear_sum_assignment(np.minimum(costs, 2.5 * GATE))
+    matched = costs[rows, columns] < 2.5 * GATE
+    return rows[matched], columns[matched]
 
 
-def _corrected(
-    tracks: np.typing.NDArray[np.void], boxes: Floats, shifts: Floats, spreads: Floats
-) -> np.typing.NDArray[np.void]:
-    gains = tracks["covariance"][:, :, 0] / spreads[:, None]
-    tracks["box"] = boxes
-    tracks["box"][:, :2] -= (1 - gains[:, :1]) * shifts
-    tracks["velocity"] += gains[:, 1:] * shifts
-    tracks["covariance"] -= gains[:, :, None] * gains[:, None, :] * spreads[:, None, None]
+def _corrected(tracks: Tracks, slopes: Floats, errors: Floats, noise: Floats) -> Tracks:
+    shared = tracks["covariance"] @ slopes.swapaxes(1, 2)
+    gains = shared @ np.linalg.inv(slopes @ shared + noise)
+    steps = (gains @ errors[:, :, None])[:, :, 0]
+    tracks["box"][:, :2] += steps[:, :2]
+    # Corrections that keep pointing to one side show that the object is going round a bend.
+    before = tracks["velocity"] @ (1, 1j)
+    turning = (np.abs(before) > TURNING_SPEED) & (tracks["sightings"] >= ESTABLISHED)
+    veer = np.angle((before + steps[:, 2:] @ (1, 1j)) * before.conj())
+    tracks["turn_rate"] = turning * np.clip(0.93 * tracks["turn_rate"] + TURN_GAIN * veer, -0.7, 0.7)
+    tracks["velocity"] += steps[:, 2:]
+    tracks["covariance"] -= gains @ shared.swapaxes(1, 2)
+    tracks["sightings"] += 1
     return tracks
 
 
@@ -96,41 +191,3 @@ def _likelihood_ratio(boxes: Floats) -> Floats:
 
 def _bayes(prior: Floats, likelihood_ratio: Floats) -> Floats:
     return prior * likelihood_ratio / (prior * likelihood_ratio + 1 - prior)
-
-
-@kernel
-def _compare(predicted: Floats, spreads: Floats, boxes: Floats) -> tuple[Floats, Floats]:
-    """For each track and box: the cost of pairing them, and the motion (2,) that it would mean."""
-    costs = np.full((len(predicted), len(boxes)), NO_MATCH)
-    shifts = np.empty((len(predicted), len(boxes), 2))
-    for i in range(len(predicted)):
-        old = predicted[i]
-        for j in range(len(boxes)):
-            new = boxes[j]
-            dx, dy = new[X] - old[X], new[Y] - old[Y]
-            reach = math.sqrt(GATE * spreads[i]) + max(old[LENGTH], new[LENGTH]) / 2
-            if dx * dx + dy * dy > reach * reach:
-                continue
-            larger = old[YAW] if old[LENGTH] > new[LENGTH] else new[YAW]
-            cos, sin = math.cos(larger), math.sin(larger)
-            along, grown = _shift(cos * dx + sin * dy, old, new, larger)
-            across, widened = _shift(cos * dy - sin * dx, old, new, larger + math.pi / 2)
-            surprise = (along**2 + across**2) / spreads[i]
-            if surprise < GATE:
-                doubt = 2 * math.log(spreads[i] / POSITION_SIGMA**2)
-                costs[i, j] = surprise + doubt + 2 * (grown + widened)
-                shifts[i, j] = cos * along - sin * across, sin * along + cos * across
-    return costs, shifts
-
-
-@kernel
-def _shift(centre_moved: float, old: Floats, new: Floats, axis: float) -> tuple[float, float]:
-    """How far both ends moved along `axis`, and how much the half-extent changed."""
-    change = abs(_half_extent(new, axis) - _half_extent(old, axis))
-    return math.copysign(max(abs(centre_moved) - change, 0.0), centre_moved), change
-
-
-@kernel
-def _half_extent(box: Floats, axis: float) -> float:
-    turn = box[YAW] - axis
-    return (box[LENGTH] * abs(math.cos(turn)) + box[WIDTH] * abs(math.sin(turn))) / 2

@@ -1,20 +1,22 @@
-"""The node that turns obstacles into tracks."""
+"""The node that turns obstacles and radar targets into tracks."""
 
 import math
-from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
-from fusion_node.tracker import POSITION_SIGMA, PUBLISHED, YAW, Tracker
+from fusion_node.association import LENGTH, POSITION_SIGMA, YAW
+from fusion_node.tracker import Tracker, Tracks
 from guardian_core import messages as msg
 from guardian_core import topics
-from guardian_core.frames import planar_rotation, quaternion_yaw, wrap_angle
+from guardian_core.car import Body
+from guardian_core.frames import BASE_LINK, Mounts, planar_pose, planar_rotation, wrap_angle
 from guardian_core.node import Node, NoParameters, Output, on
-from guardian_core.numeric import Floats
+from guardian_core.numeric import Bools, Floats
+from guardian_core.odometry import Motion, RecentMotion
 from guardian_core.stamps import seconds
 
-LONGEST_EXTRAPOLATION = 0.25  # s from the nearest odometry to a scan
-LONGEST_GAP = 1.0  # s between scans, after which old tracks say nothing
+LONGEST_GAP = 1.0  # s between measurements, after which old tracks say nothing
 _STRUCTURE_COVARIANCE = np.diag([POSITION_SIGMA**2] * 2 + [0.0] * 2).reshape(-1)
 
 
@@ -23,78 +25,109 @@ class TrackingNode(Node[NoParameters]):
 
     tracks = Output(topics.TRACKS)
 
-    def __init__(self, parameters: NoParameters) -> None:
+    def __init__(self, parameters: NoParameters, body: Body, has_lidar: bool) -> None:
+        """It publishes with each lidar scan or, on a car with no lidar, with each radar sweep."""
         super().__init__(parameters)
-        self._tracker = Tracker()
-        self._odometry: deque[msg.Odometry] = deque(maxlen=30)
-        self._last_scan = -math.inf
+        self._bumper, self._has_lidar = planar_pose(body.front, 0.0, 0.0), has_lidar
+        self._tracker, self._motion, self._mounts = Tracker(), RecentMotion(), Mounts()
+        self._time = -math.inf
 
     def warm_up(self) -> None:
-        Tracker().update(np.ones((1, 7)), 0.1)
+        Tracker().observe_boxes(np.ones((1, 7)), np.ones((1, 7)), np.zeros(0, bool))
+
+    @on(topics.TF_STATIC)
+    def handle_mountings(self, message: msg.TFMessage) -> None:
+        self._mounts.add(message)
 
     @on(topics.ODOMETRY)
     def handle_odometry(self, odometry: msg.Odometry) -> None:
-        self._odometry.append(odometry)
+        self._motion.add(odometry)
 
     @on(topics.OBSTACLES)
     def handle_obstacles(self, scan: msg.ObstacleArray) -> None:
-        time = seconds(scan.header.stamp)
-        pose = self._pose_at(time)
-        if pose is None:
+        if not (motion := self._advance(scan.header)):
             return
-        position, yaw = pose
-        rotation = planar_rotation(yaw)
-        movable = [it for it in scan.obstacles if not it.structure]
-        rows = [(it.x, it.y, it.yaw, it.length, it.width, it.height, it.points) for it in movable]
-        boxes = np.array(rows, dtype=float).reshape(-1, 7)
-        boxes[:, :2] = boxes[:, :2] @ rotation.T + position
-        boxes[:, YAW] += yaw
+        walls = [it for it in scan.obstacles if it.structure]
+        boxes = _in_odom([it for it in scan.obstacles if not it.structure], motion)
+        self._tracker.observe_boxes(
+            boxes, _in_odom(walls, motion), self._hidden(scan.free_ranges, motion)
+        )
+        self._publish(scan.header, motion, walls)
 
-        dt, self._last_scan = time - self._last_scan, time
-        if not 0 < dt < LONGEST_GAP:
-            self._tracker.tracks, dt = self._tracker.tracks[:0], 0.0
-        self._tracker.update(boxes, dt)
+    @on(topics.RADAR_TARGETS)
+    def handle_radar(self, sweep: msg.RadarTargetArray) -> None:
+        if not (motion := self._advance(sweep.header)):
+            return
+        mounting = self._mounts.to_base(sweep.header.frame_id)
+        pose = motion.matrix() @ (self._bumper if mounting is None else mounting)
+        targets = np.reshape([(it.x, it.y, it.closing_speed) for it in sweep.targets], (-1, 3))
+        targets = targets[np.isfinite(targets).all(axis=1) & (targets[:, 0] > 0)]
+        sights = targets[:, :2] @ pose[:2, :2].T
+        bearings = sights / np.linalg.norm(sights, axis=1, keepdims=True)
+        own = bearings @ planar_rotation(motion.yaw)[:, 0] * motion.speed
+        self._tracker.observe_radar(sights + pose[:2, 3], bearings, own - targets[:, 2])
+        if not self._has_lidar:
+            self._publish(sweep.header, motion, [])
 
-        known = self._tracker.tracks[self._tracker.tracks["existence"] > PUBLISHED]
-        known["box"][:, :2] = (known["box"][:, :2] - position) @ rotation
-        known["box"][:, YAW] -= yaw
-        known["velocity"] = known["velocity"] @ rotation
-        structures = [_structure(it) for it in scan.obstacles if it.structure]
-        self.tracks.publish(msg.TrackArray(scan.header, _track_messages(known) + structures))
+    def _advance(self, header: msg.Header) -> Motion | None:
+        time = seconds(header.stamp)
+        if motion := self._motion.at(time):
+            dt, self._time = time - self._time, time
+            if abs(dt) < LONGEST_GAP:
+                self._tracker.predict(dt)
+            else:
+                self._tracker.tracks = self._tracker.tracks[:0]
+        return motion
 
-    def _pose_at(self, time: float) -> tuple[Floats, float] | None:
-        ages = [time - seconds(odometry.header.stamp) for odometry in self._odometry]
-        age = min(ages, key=abs, default=math.inf)
-        if abs(age) > LONGEST_EXTRAPOLATION:
-            return None
-        nearest = self._odometry[ages.index(age)]
-        pose, twist = nearest.pose.pose, nearest.twist.twist
-        yaw = quaternion_yaw(pose.orientation)
-        travel = twist.linear.x * age * planar_rotation(yaw)[:, 0]
-        return np.array([pose.position.x, pose.position.y]) + travel, yaw + twist.angular.z * age
+    def _hidden(self, free_ranges: Floats, motion: Motion) -> Bools:
+        """Which tracks have something else between them and the car."""
+        boxes = self._tracker.tracks["box"]
+        x, y = ((boxes[:, :2] - motion[:2]) @ planar_rotation(motion.yaw)).T
+        sectors = ((np.arctan2(y, x) / math.tau + 0.5) * len(free_ranges)).astype(int) % len(
+            free_ranges
+        )
+        return free_ranges[sectors] < np.hypot(x, y) - boxes[:, LENGTH] / 2 - 1.0
+
+    def _publish(self, header: msg.Header, motion: Motion, walls: Sequence[msg.Obstacle]) -> None:
+        tracks, rotation = self._tracker.estimates(), planar_rotation(motion.yaw)
+        both = np.kron(np.eye(2), rotation)
+        tracks["box"][:, :2] = (tracks["box"][:, :2] - motion[:2]) @ rotation
+        tracks["box"][:, YAW] -= motion.yaw
+        tracks["velocity"] = tracks["velocity"] @ rotation
+        tracks["covariance"] = both.T @ tracks["covariance"] @ both
+        messages = _track_messages(tracks) + [_structure(it) for it in walls]
+        self.tracks.publish(msg.TrackArray(msg.Header(header.stamp, BASE_LINK), messages))
 
 
-def _track_messages(tracks: np.typing.NDArray[np.void]) -> list[msg.Track]:
-    covariances = np.kron(tracks["covariance"], np.eye(2)).reshape(-1, 16)
+def _in_odom(obstacles: Sequence[msg.Obstacle], motion: Motion) -> Floats:
+    rows = [(it.x, it.y, it.yaw, it.length, it.width, it.height, it.points) for it in obstacles]
+    boxes = np.array(rows, dtype=float).reshape(-1, 7)
+    boxes[:, :2] = boxes[:, :2] @ planar_rotation(motion.yaw).T + motion[:2]
+    boxes[:, YAW] += motion.yaw
+    return boxes
+
+
+def _track_messages(tracks: Tracks) -> list[msg.Track]:
+    covariances = tracks["covariance"].reshape(-1, 16)
     columns = (tracks[name].tolist() for name in ("id", "box", "velocity", "existence"))
     messages = []
     for number, box, (vx, vy), existence, covariance in zip(*columns, covariances, strict=True):
-        x, y, yaw, length, width, height, _ = box
-        label = _label(length, height, math.hypot(vx, vy))
+        x, y, yaw, length, width, height, points = box
+        label = _label(length, width, height, math.hypot(vx, vy)) if points else "unknown"
         shape = (wrap_angle(yaw), vx, vy, length, width, height)
         messages.append(msg.Track(number, x, y, *shape, covariance, existence, label))
     return messages
 
 
 def _structure(it: msg.Obstacle) -> msg.Track:
-    """A piece of a wall is certain and still, and has no identity: pieces are cut anew each scan."""
+    """A piece of a wall is certain and still. It has no identity: each scan cuts pieces anew."""
     shape = (it.yaw, 0.0, 0.0, it.length, it.width, it.height)
     return msg.Track(0, it.x, it.y, *shape, _STRUCTURE_COVARIANCE, 1.0, "structure")
 
 
-def _label(length: float, height: float, speed: float) -> str:
-    if 1.0 < height < 2.1 and length < 2.2 and speed > 2.5 and length < 1.2 * height - 0.4:
+def _label(length: float, width: float, height: float, speed: float) -> str:
+    if 1.55 < height < 2.2 and length < 2.2 and width < 1.0 and 2.0 < speed < 12:
         return "cyclist"
-    if 1.0 < height < 2.1 and length < 1.0:
+    if 1.0 < height < 2.2 and length < 1.2:
         return "pedestrian"
-    return "vehicle" if height > 0.9 and length > 1.4 else "unknown"
+    return "vehicle" if height > 0.7 and length > 1.4 else "unknown"

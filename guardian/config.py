@@ -20,14 +20,33 @@ FILE_NAME = "config.yaml"
 
 
 class Inputs(Settings):
-    """The topic of each sensor. A replay finds those left out; elsewhere they have the usual names."""
+    """Each sensor's topic. A replay finds those left out; on a car the main ones have usual names."""
 
     camera: str | None = None
+    """The front one. A name that ends in /compressed is a CompressedImage."""
     camera_info: str | None = None
-    lidar: str | None = None
+    other_cameras: tuple[str, ...] = ()
+    lidars: tuple[str, ...] = ()
+    """PointCloud2."""
+    scanners: tuple[str, ...] = ()
+    """LaserScan."""
+    ultrasound: tuple[str, ...] = ()
+    """Range."""
     imu: str | None = None
     gnss: str | None = None
     velocity: str | None = None
+    """TwistStamped. This and the next two are for wheels that are not on the CAN bus."""
+    wheel_odometry: str | None = None
+    wheel_joints: str | None = None
+
+
+class Devices(Settings):
+    """Sensors that `drive` reads itself."""
+
+    usb_camera: str | None = None
+    """The front camera's device, such as /dev/video0."""
+    nmea_port: str | None = None
+    nmea_baud: int = Field(9600, ge=1200, le=4_000_000)
 
 
 class Bus(Settings):
@@ -53,6 +72,9 @@ class Config(Settings):
     """Likewise. A replay takes mountings from the bag unless it is given one."""
     mode: Mode = Mode.PARALLEL
     inputs: Inputs = Inputs()
+    devices: Devices = Devices()
+    map: str | None = None
+    """A folder made by `guardian map`, to localise against."""
     buses: tuple[Bus, ...] = (Bus(channel="can0"),)
     """Numbered from 0, as the vehicle file refers to them. Only `drive` opens them."""
     speaker: tuple[str, ...] = Field(("aplay", "-q"), min_length=1)
@@ -74,6 +96,7 @@ def load_config(path: Path | None = None, **chosen: Any) -> Config:
         for section, key in (
             (values, "vehicle"),
             (values, "rig"),
+            (values, "map"),
             (values.get("steering"), "model"),
         ):
             if isinstance(section, dict) and isinstance(section.get(key), str):

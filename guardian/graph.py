@@ -2,26 +2,30 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import Any
-
-import can
 
 from fusion_node.driver_node import InferredDriverNode
 from fusion_node.ego_node import EgoNode
+from fusion_node.map.node import LocaliserNode
 from fusion_node.tracking_node import TrackingNode
-from guardian.config import Bus
-from guardian.plan import Plan
+from guardian import devices
+from guardian.config import Config
+from guardian.plan import FRONT_IMAGES, OTHER_IMAGES, WHEELS, Plan
 from guardian.recorder import RecorderNode
 from guardian.sim.node import SimulatorNode
-from guardian.speaker import CommandSpeaker
+from guardian_core import topics
 from guardian_core.errors import InputError
 from guardian_core.node import Node, NoParameters
 from guardian_core.settings import Settings
 from guardian_core.topics import Topic
 from perception_node.lidar.node import ObstacleNode
+from perception_node.road.node import LaneNode
 from perception_node.steering.node import SteeringNode
-from sensor_node.camera import CameraNode
+from sensor_node.camera import CameraNode, OtherCamerasNode
+from sensor_node.drivers import NmeaReceiverNode, UsbCameraNode
 from sensor_node.lidar import LidarNode
 from sensor_node.motion import GnssNode, ImuNode, VelocityNode
 from sensor_node.mountings import MountingsNode
@@ -42,13 +46,13 @@ class NodeSpec:
     process: str
     parameters: Settings = _NONE
     arguments: Sequence[Any] = ()
-    devices: Callable[[ExitStack], dict[str, Any]] = field(default=lambda _: {})
+    open_devices: Callable[[ExitStack], dict[str, Any]] = devices.nothing
     """Opens what the node is handed, in the process that runs it."""
     latency: float = 0.0
     """s of computing that the lockstep runner allows for."""
 
     def build(self, stack: ExitStack, parameters: Settings | None = None) -> Node[Any]:
-        node = self.kind(parameters or self.parameters, *self.arguments, **self.devices(stack))
+        node = self.kind(parameters or self.parameters, *self.arguments, **self.open_devices(stack))
         node.name = self.name
         stack.callback(node.stop)
         return node
@@ -65,84 +69,119 @@ def build_graph(plan: Plan) -> list[NodeSpec]:
 
 
 NODE_NAMES = {
-    "simulator", "mountings", "camera", "steering", "lidar", "obstacles", "imu", "gnss", "velocity",
-    "ego", "tracking", "driver", "shared_control", "vehicle", "alarm", "scene", "recorder",
+    "simulator", "usb_camera", "nmea_receiver", "mountings", "camera", "other_cameras", "steering",
+    "lane", "lidar", "obstacles", "localiser", "imu", "gnss", "velocity", "ego", "tracking",
+    "driver", "shared_control", "vehicle", "alarm", "scene", "recorder",
 }  # fmt: skip
 
 
 def disabled(plan: Plan) -> dict[str, str]:
     """What this run cannot produce, each with what it lacks."""
-    has = plan.sources
-    no_odometry = "no IMU" if "imu" not in has else ""
-    if not no_odometry and not has & {"can", "velocity", "gnss"}:
+    no_odometry = "" if plan.has(topics.RAW_IMU) else "no IMU"
+    if not (no_odometry or plan.hears_can or plan.has(*WHEELS, topics.RAW_FIX)):
         no_odometry = "no wheel speed or GNSS"
-    no_lidar = "" if "lidar" in has else "no lidar"
-    no_camera = "" if "camera" in has else "no camera"
+    no_lidar = (
+        "" if plan.has(topics.RAW_POINTS, topics.RAW_SCAN) or plan.hears_radar else "no lidar"
+    )
+    no_camera = "" if plan.has(*FRONT_IMAGES) else "no camera"
     lacks = {
         "steering belief": no_camera,
+        "lane": no_camera,
         "odometry": no_odometry,
-        "global position": no_odometry or ("" if "gnss" in has else "no GNSS"),
+        "global position": no_odometry or ("" if plan.has(topics.RAW_FIX) else "no GNSS"),
         "tracks": no_lidar or no_odometry,
+        "road edges": "" if plan.has(topics.RAW_POINTS) else "no lidar",
         "decisions": no_odometry or (no_camera and no_lidar and "no camera or lidar"),
     }
     return {output: lack for output, lack in lacks.items() if lack}
 
 
 def recorded_topics(plan: Plan, specs: Sequence[NodeSpec]) -> list[Topic[Any]]:
-    """A replay leaves its inputs in the bag that they came from."""
-    topics = [topic for spec in specs for topic in spec.kind.outputs().values()]
-    if plan.real_car:
-        topics += [it for spec in specs for it in spec.kind.inputs().values() if it.from_driver]
-    topics += [topic for topic in plan.played if topic.latched]
-    return list({plan.actual(topic): None for topic in topics if topic.recorded})
+    """A replay leaves its inputs in the bag that they came from, all but the mountings."""
+    outputs = [topic for spec in specs for topic in spec.kind.outputs().values()]
+    inputs = [topic for topic in plan.inputs if plan.real_car or topic.latched]
+    return list({topic.name: topic for topic in (*outputs, *inputs) if topic.recorded}.values())
 
 
 def _simulator(plan: Plan) -> Iterator[NodeSpec]:
     if plan.simulation:
-        config = plan.config
+        config, buses = plan.config, partial(devices.open_buses, plan.car_buses)
         arguments = plan.simulation, config.vehicle, config.rig, config.mode, plan.folder
-        yield NodeSpec(
-            "simulator", SimulatorNode, "simulator", _NONE, arguments, _opener(plan.car_buses)
-        )
+        yield NodeSpec("simulator", SimulatorNode, "simulator", _NONE, arguments, buses)
 
 
 def _stack(plan: Plan) -> Iterator[NodeSpec]:
-    config, has, lacks = plan.config, plan.sources, disabled(plan)
-    car, sensors = config.vehicle.car, config.sensors
+    config = plan.config
+    if plan.real_car:
+        yield from _drivers(config)
     if config.rig:
         yield NodeSpec("mountings", MountingsNode, "control", arguments=[config.rig])
-    if "camera" in has:
-        yield NodeSpec("camera", CameraNode, "control", sensors, latency=0.001)
-        must_pass = plan.real_car and plan.transmit
-        yield NodeSpec(
-            "steering", SteeringNode, "control", config.steering, [must_pass], latency=0.002
-        )
-    if "lidar" in has:
-        yield NodeSpec("lidar", LidarNode, "lidar", sensors, [car.body], latency=0.001)
-        yield NodeSpec("obstacles", ObstacleNode, "lidar", config.obstacles, latency=0.003)
-    for name, kind in (("imu", ImuNode), ("gnss", GnssNode), ("velocity", VelocityNode)):
-        if name in has:
-            yield NodeSpec(name, kind, "control", sensors)
-    if "odometry" not in lacks:
-        yield NodeSpec("ego", EgoNode, "control")
-        if not has & {"can", "driver"}:
-            yield NodeSpec("driver", InferredDriverNode, "control")
-    if "tracks" not in lacks:
-        yield NodeSpec("tracking", TrackingNode, "control", latency=0.001)
-    if "decisions" not in lacks:
-        arguments = car, config.mode, plan.run_token
+    yield from _perception(plan)
+    yield from _fusion(plan)
+    if "decisions" not in disabled(plan):
+        arguments = config.vehicle.car, config.mode, plan.run_token
         yield NodeSpec(
             "shared_control", SharedControlNode, "control", config.control, arguments, latency=0.001
         )
-    if "can" in has:
+    if plan.hears_can:
         yield from _vehicle(plan)
-    yield NodeSpec("scene", SceneNode, "extras", arguments=[car.body])
+    yield NodeSpec("scene", SceneNode, "extras", arguments=[config.vehicle.car.body])
     yield NodeSpec("recorder", RecorderNode, "recorder", config.recorder, [plan.folder])
+
+
+def _drivers(config: Config) -> Iterator[NodeSpec]:
+    rig, device = config.rig, config.devices.usb_camera
+    if device and rig and rig.camera:
+        camera = partial(devices.open_camera, device, rig.camera)
+        yield NodeSpec("usb_camera", UsbCameraNode, "usb_camera", _NONE, [rig.camera], camera)
+    if config.devices.nmea_port and rig and rig.gnss:
+        port = partial(devices.open_receiver, config.devices)
+        yield NodeSpec(
+            "nmea_receiver", NmeaReceiverNode, "nmea_receiver", _NONE, [rig.gnss.frame], port
+        )
+
+
+def _perception(plan: Plan) -> Iterator[NodeSpec]:
+    config, sensors = plan.config, plan.config.sensors
+    if plan.has(*FRONT_IMAGES):
+        needs_approval = plan.real_car and plan.transmit
+        yield NodeSpec("camera", CameraNode, "control", sensors, latency=0.001)
+        yield NodeSpec("lane", LaneNode, "control", latency=0.001)
+        yield NodeSpec(
+            "steering", SteeringNode, "control", config.steering, [needs_approval], latency=0.002
+        )
+    if plan.has(*OTHER_IMAGES):
+        yield NodeSpec("other_cameras", OtherCamerasNode, "extras", sensors)
+    if plan.has(topics.RAW_POINTS, topics.RAW_SCAN):
+        arguments = config.vehicle.car.body, plan.has(topics.RAW_POINTS)
+        yield NodeSpec("lidar", LidarNode, "lidar", sensors, arguments, latency=0.001)
+        yield NodeSpec("obstacles", ObstacleNode, "lidar", config.obstacles, latency=0.003)
+
+
+def _fusion(plan: Plan) -> Iterator[NodeSpec]:
+    config, lacks = plan.config, disabled(plan)
+    if plan.has(topics.RAW_IMU):
+        yield NodeSpec("imu", ImuNode, "control", config.sensors)
+    if plan.has(topics.RAW_FIX):
+        yield NodeSpec("gnss", GnssNode, "control", config.sensors)
+    if plan.has(*WHEELS):
+        yield NodeSpec("velocity", VelocityNode, "control", config.sensors)
+    if "odometry" in lacks:
+        return
+    map_folder = Path(config.map) if config.map else None
+    yield NodeSpec("ego", EgoNode, "control", arguments=[map_folder])
+    if map_folder and plan.has(topics.RAW_POINTS):
+        yield NodeSpec("localiser", LocaliserNode, "lidar", arguments=[map_folder], latency=0.005)
+    if not (plan.hears_can or plan.has(topics.DRIVER_INPUT)):
+        yield NodeSpec("driver", InferredDriverNode, "control")
+    if "tracks" not in lacks:
+        arguments = config.vehicle.car.body, plan.has(topics.RAW_POINTS, topics.RAW_SCAN)
+        yield NodeSpec("tracking", TrackingNode, "control", _NONE, arguments, latency=0.001)
 
 
 def _vehicle(plan: Plan) -> Iterator[NodeSpec]:
     config = plan.config
-    arguments, buses = (config.vehicle, config.mode), _opener(plan.buses)
+    arguments, buses = (config.vehicle, config.mode), partial(devices.open_buses, plan.buses)
     if not plan.buses:
         yield NodeSpec("vehicle", RecordedVehicleNode, "vehicle", _NONE, arguments)
     elif not plan.transmit:
@@ -151,25 +190,5 @@ def _vehicle(plan: Plan) -> Iterator[NodeSpec]:
         yield NodeSpec(
             "vehicle", DrivingVehicleNode, "vehicle", _NONE, (*arguments, plan.run_token), buses
         )
-
-        def speaker(stack: ExitStack) -> dict[str, Any]:
-            return {
-                "speaker": stack.enter_context(CommandSpeaker(config.speaker))
-                if plan.real_car
-                else None
-            }
-
-        yield NodeSpec("alarm", AlarmNode, "alarm", devices=speaker)
-
-
-def _opener(buses: Sequence[Bus]) -> Callable[[ExitStack], dict[str, Any]]:
-    def open_bus(bus: Bus) -> can.BusABC:
-        try:
-            # ignore_config: the user's own python-can settings must never redirect a simulation.
-            return can.Bus(**bus.model_dump(), ignore_config=True)
-        except (can.CanError, OSError, ValueError, TypeError) as error:
-            raise InputError(
-                f"cannot open CAN bus {bus.channel} ({error}); check `buses` and that it is up"
-            ) from None
-
-    return lambda stack: {"buses": [stack.enter_context(open_bus(bus)) for bus in buses]}
+        speaker = partial(devices.open_speaker, config.speaker if plan.real_car else None)
+        yield NodeSpec("alarm", AlarmNode, "alarm", open_devices=speaker)

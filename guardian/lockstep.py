@@ -4,13 +4,13 @@ import heapq
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 from guardian.bags.reader import Record
-from guardian.graph import HOP, NodeSpec, build_graph, recorded_topics
+from guardian.graph import HOP, NODE_NAMES, NodeSpec, build_graph, recorded_topics
 from guardian.plan import Plan
 from guardian.recorder import RecorderNode
 from guardian_core import messages as msg
@@ -24,8 +24,11 @@ Interceptor = Callable[[Topic[Any], Any, Callable[[Any], None]], None]
 
 
 class Lockstep:
-    def __init__(self, plan: Plan, start: float, recording: bool = True) -> None:
+    def __init__(
+        self, plan: Plan, start: float, recording: bool = True, only: Set[str] = NODE_NAMES
+    ) -> None:
         self._plan, self._start, self._recording = plan, start, recording
+        self._only = only
         self._clock = 0
         self._queue: list[tuple[int, int, Node[Any] | None, Callable[[], object]]] = []
         self._order = itertools.count()
@@ -42,7 +45,7 @@ class Lockstep:
         self.intercept: Interceptor | None = None
 
     def __enter__(self) -> "Lockstep":
-        specs = build_graph(self._plan)
+        specs = [spec for spec in build_graph(self._plan) if spec.name in self._only]
         if self._recording:
             self._recorded = {topic.name for topic in recorded_topics(self._plan, specs)}
         with ExitStack() as stack:
@@ -88,16 +91,17 @@ class Lockstep:
     def play(self, records: Iterable[Record]) -> None:
         for record in records:
             self.run(record.time - self._start)
-            self._deliver(record.topic, None, record.message())
+            _Publisher(self, record.topic, None).publish(record.message())
         self.run(self.elapsed + 20 * HOP)  # for the last message to work its way through
 
     def _connect(self, spec: NodeSpec, node: Node[Any]) -> None:
         self.nodes[spec.name] = node
         node.warm_up()
         for handler, topic in node.inputs().items():
-            self._subscribers[self._plan.actual(topic).name].append((spec, getattr(node, handler)))
+            for source in self._plan.sources(topic):
+                self._subscribers[source.name].append((spec, getattr(node, handler)))
         for attribute, topic in node.outputs().items():
-            setattr(node, attribute, _Publisher(self, self._plan.actual(topic), spec))
+            setattr(node, attribute, _Publisher(self, topic, spec))
         self.after(0.0, node.start, node)
         for method, period in node.timers().items():
             self.after(period, partial(self._repeat, node, getattr(node, method), period), node)
@@ -117,7 +121,7 @@ class Lockstep:
 
 
 class _Publisher:
-    def __init__(self, runner: Lockstep, topic: Topic[Any], sender: NodeSpec) -> None:
+    def __init__(self, runner: Lockstep, topic: Topic[Any], sender: NodeSpec | None) -> None:
         self._runner, self._topic = runner, topic
         self._deliver = partial(runner._deliver, topic, sender)
 

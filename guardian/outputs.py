@@ -13,8 +13,14 @@ from guardian_core.errors import InputError
 
 T = TypeVar("T")
 
-# What shows a folder to be a run, a bag or a model, and so to be replaceable.
-_MARKS = (("config.yaml", "bag"), ("config.yaml", "truth.npz"), ("metadata.yaml",), ("card.json",))
+# What shows a folder to be a run, bag, model or map, and so to be replaceable.
+_MARKS = (
+    ("config.yaml", "bag"),
+    ("config.yaml", "truth.npz"),
+    ("metadata.yaml",),
+    ("card.json",),
+    ("map.json",),
+)
 
 
 def check_free(out: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
@@ -25,7 +31,9 @@ def check_free(out: Path, overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     if any(path.resolve().is_relative_to(out.resolve()) for path in inputs):
         raise InputError(f"{out} holds an input of this command; choose another --out")
     if not _is_ours(out):
-        raise InputError(f"{out} is not a run, a bag or a model, so it stays; choose another --out")
+        raise InputError(
+            f"{out} is not a run, bag, model or map, so it stays; choose another --out"
+        )
 
 
 def _is_ours(out: Path) -> bool:

@@ -2,29 +2,45 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from guardian.config import Bus, Config
 from guardian.sim.node import Simulation
 from guardian_core import topics
 from guardian_core.topics import Topic
 
-Source = Literal["camera", "lidar", "imu", "gnss", "velocity", "can", "driver"]
+Wiring = dict[Topic[Any], tuple[str, ...]]
+"""For each kind of input that there is, the names of the topics that carry it."""
+
+# The setting in `inputs` for each kind of input but images, whose type depends on their name.
+INPUT_SETTINGS: dict[str, Topic[Any]] = {
+    "camera_info": topics.RAW_CAMERA_INFO,
+    "lidars": topics.RAW_POINTS,
+    "scanners": topics.RAW_SCAN,
+    "ultrasound": topics.RAW_RANGE,
+    "imu": topics.RAW_IMU,
+    "gnss": topics.RAW_FIX,
+    "velocity": topics.RAW_VELOCITY,
+    "wheel_odometry": topics.RAW_WHEEL_ODOMETRY,
+    "wheel_joints": topics.RAW_WHEEL_JOINTS,
+}
+FRONT_IMAGES: tuple[Topic[Any], ...] = (topics.RAW_IMAGE, topics.RAW_COMPRESSED_IMAGE)
+OTHER_IMAGES: tuple[Topic[Any], ...] = (topics.RAW_OTHER_IMAGE, topics.RAW_OTHER_COMPRESSED_IMAGE)
+WHEELS: tuple[Topic[Any], ...] = (
+    topics.RAW_VELOCITY,
+    topics.RAW_WHEEL_ODOMETRY,
+    topics.RAW_WHEEL_JOINTS,
+)
 
 
 @dataclass(frozen=True)
 class Plan:
     config: Config
     folder: Path
-    sources: frozenset[Source]
-    """What there is to listen to."""
+    wiring: Wiring = field(default_factory=dict)
     run_token: str = "lockstep"
-    remap: dict[str, str] = field(default_factory=dict)
-    """The actual name of each sensor topic that does not have its usual one."""
     simulation: Simulation | None = None
     bags: tuple[Path, ...] = ()
-    played: tuple[Topic[Any], ...] = ()
-    """The topics to take from `bags`."""
     buses: tuple[Bus, ...] = ()
     """The stack's end of each CAN bus."""
     car_buses: tuple[Bus, ...] = ()
@@ -34,25 +50,66 @@ class Plan:
     stack: bool = True
     """False runs the simulated car alone."""
 
-    def actual(self, topic: Topic[Any]) -> Topic[Any]:
-        return topic.renamed(self.remap.get(topic.name, topic.name))
+    def has(self, *kinds: Topic[Any]) -> bool:
+        return any(kind in self.wiring for kind in kinds)
+
+    def sources(self, topic: Topic[Any]) -> list[Topic[Any]]:
+        """What to subscribe to for a node's input: nothing, for a kind of sensor that is absent."""
+        usual = () if topic.from_driver else (topic.name,)
+        return [topic.renamed(name) for name in self.wiring.get(topic, usual)]
+
+    @property
+    def inputs(self) -> list[Topic[Any]]:
+        return [source for kind in self.wiring for source in self.sources(kind)]
+
+    @property
+    def played(self) -> list[Topic[Any]]:
+        return self.inputs if self.bags else []
+
+    @property
+    def hears_can(self) -> bool:
+        return bool(self.buses) or self.has(topics.CAN_FRAMES)
+
+    @property
+    def hears_radar(self) -> bool:
+        layout = self.config.vehicle.can
+        if not layout.radar or self.simulation:
+            return False
+        return self.has(topics.CAN_FRAMES) or layout.messages[layout.radar.message].bus < len(
+            self.buses
+        )
 
 
-def rig_sources(config: Config) -> frozenset[Source]:
-    """What a car with this configuration has."""
-    names: tuple[Source, ...] = ("camera", "lidar", "imu", "gnss")
-    fitted = [name for name in names if getattr(config.rig, name, None)]
-    return frozenset([*fitted, "can"])
+def rig_wiring(config: Config) -> Wiring:
+    """The rig's main sensors, under their usual names."""
+    rig = config.rig
+    assert rig
+    fitted: list[tuple[object, Topic[Any]]] = [
+        (rig.camera, topics.RAW_IMAGE),
+        (rig.camera, topics.RAW_COMPRESSED_IMAGE),
+        (rig.camera, topics.RAW_CAMERA_INFO),
+        (rig.lidar, topics.RAW_POINTS),
+        (rig.imu, topics.RAW_IMU),
+        (rig.gnss, topics.RAW_FIX),
+    ]
+    return {topic: (topic.name,) for sensor, topic in fitted if sensor}
 
 
-def configured_remap(config: Config) -> dict[str, str]:
-    inputs = config.inputs
-    compressed = (inputs.camera or "").endswith("/compressed")  # as image_transport names it
-    chosen = {
-        (topics.RAW_COMPRESSED_IMAGE if compressed else topics.RAW_IMAGE).name: inputs.camera,
-        topics.RAW_CAMERA_INFO.name: inputs.camera_info,
-        topics.RAW_POINTS.name: inputs.lidar,
-        topics.RAW_IMU.name: inputs.imu,
-        topics.RAW_FIX.name: inputs.gnss,
-    }
-    return {usual: name for usual, name in chosen.items() if name}
+def car_wiring(config: Config) -> Wiring:
+    wiring, inputs = rig_wiring(config), config.inputs
+    for setting, kind in INPUT_SETTINGS.items():
+        if names := listed(getattr(inputs, setting)):
+            wiring[kind] = names
+    for kinds, names in (
+        (FRONT_IMAGES, listed(inputs.camera)),
+        (OTHER_IMAGES, inputs.other_cameras),
+    ):
+        for compressed, kind in enumerate(kinds if names else ()):
+            wiring[kind] = tuple(
+                name for name in names if name.endswith("/compressed") == compressed
+            )
+    return {kind: names for kind, names in wiring.items() if names}
+
+
+def listed(setting: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    return (setting,) if isinstance(setting, str) else setting or ()

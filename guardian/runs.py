@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+from fusion_node.map.store import MapInfo
 from guardian import config as configuration
 from guardian.bags.reader import Bag
 from guardian.bags.roles import match_roles
@@ -19,7 +20,7 @@ from guardian.live.pty_bus import linked_buses
 from guardian.live.supervisor import Ending, run_live
 from guardian.lockstep import Lockstep
 from guardian.outputs import clear, progress
-from guardian.plan import Plan, configured_remap, rig_sources
+from guardian.plan import FRONT_IMAGES, Plan, car_wiring, rig_wiring
 from guardian.sim.node import Simulation
 from guardian_core import settings, topics
 from guardian_core.errors import InputError
@@ -40,7 +41,7 @@ def simulation_plan(config: Config, simulation: Simulation, out: Path) -> Plan:
     return Plan(
         config,
         out,
-        rig_sources(config),
+        rig_wiring(config),
         simulation=simulation,
         buses=buses,
         car_buses=buses,
@@ -50,23 +51,12 @@ def simulation_plan(config: Config, simulation: Simulation, out: Path) -> Plan:
 
 def replay_plan(config: Config, bags: Sequence[Path], out: Path) -> Plan:
     with Bag(bags) as bag:
-        roles = match_roles(bag, config.inputs)
-        if bag.has(topics.TF_STATIC) and not config.rig:
-            roles.played.append(topics.TF_STATIC)
-    plan = Plan(
-        config,
-        out,
-        frozenset(roles.sources),
-        remap=roles.remap,
-        bags=tuple(bags),
-        played=tuple(roles.played),
-    )
-    if {"steering belief", "odometry"} <= set(disabled(plan)) and not plan.sources & {
-        "lidar",
-        "can",
-    }:
+        plan = Plan(config, out, match_roles(bag, config), bags=tuple(bags))
+    if not plan.has(
+        *FRONT_IMAGES, topics.RAW_POINTS, topics.RAW_SCAN, topics.CAN_FRAMES
+    ) and "odometry" in disabled(plan):
         raise InputError(
-            f"{bag.name} has no camera, lidar, CAN frames, or IMU with GNSS or speed; record one of them"
+            f"{bag.name} has no camera, lidar or CAN frames, and {disabled(plan)['odometry']}; record one of them"
         )
     return plan
 
@@ -76,6 +66,10 @@ def drive_plan(config: Config, out: Path, transmit: bool) -> Plan:
         raise InputError(
             "the configuration has no rig; name the file that places the car's sensors"
         )
+    if (config.devices.usb_camera and not config.rig.camera) or (
+        config.devices.nmea_port and not config.rig.gnss
+    ):
+        raise InputError("devices: the rig does not place that sensor; add it to the rig file")
     if transmit and not shutil.which(config.speaker[0]):
         raise InputError(
             f"speaker: {config.speaker[0]} is not installed; the driver must be able to hear alerts"
@@ -86,8 +80,7 @@ def drive_plan(config: Config, out: Path, transmit: bool) -> Plan:
     return Plan(
         config,
         out,
-        rig_sources(config),
-        remap=configured_remap(config),
+        car_wiring(config),
         buses=config.buses,
         transmit=transmit,
         real_car=True,
@@ -98,6 +91,8 @@ def execute(plan: Plan, live: bool) -> Ending:
     """Writes the run's configuration and bag, in place of whatever is in its folder."""
     build_graph(plan)  # refuses a bad one before anything is cleared
     Card.load(plan.config.steering.folder)
+    if plan.config.map:
+        MapInfo.load(Path(plan.config.map))
     _check_room(plan)
     if not live:
         _open_folder(plan)
@@ -163,8 +158,7 @@ def _run_lockstep(plan: Plan) -> Ending:
         started = time.monotonic()
         try:
             if bag:
-                total = sum(bag.topics[topic.name].count for topic in plan.played)
-                runner.play(progress(bag.records(plan.played), "replaying", total))
+                runner.play(progress(bag.records(plan.played), "replaying", bag.count(plan.played)))
             elif plan.simulation:
                 for second in progress(
                     range(int(plan.simulation.scenario.duration) + 1), "simulating"

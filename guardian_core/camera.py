@@ -9,7 +9,9 @@ import numpy as np
 from guardian_core import messages as msg
 from guardian_core.errors import InputError
 from guardian_core.numeric import Floats
-from guardian_core.rig import Camera
+from guardian_core.rig import NOMINAL_CAMERA, Camera
+
+LOWEST_MOUNT = 0.3  # m
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,12 @@ class CameraGeometry:
     @property
     def fov_deg(self) -> float:
         return math.degrees(2 * math.atan(self.width / 2 / self.intrinsics[0, 0]))
+
+    @property
+    def mount_height(self) -> float:
+        """m above the road. Lower than any real camera, base_link cannot be on the ground."""
+        height = float(self.to_base[2, 3])
+        return height if height > LOWEST_MOUNT else NOMINAL_CAMERA.mount.z
 
     def project(self, directions: Floats) -> Floats:
         """Pixels (N, 2) at which the camera sees `directions` (N, 3) along base_link's axes."""

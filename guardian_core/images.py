@@ -16,6 +16,10 @@ _ENCODINGS: dict[str, tuple[int, int | None]] = {
     "bgra8": (4, cv2.COLOR_BGRA2BGR),
     "rgba8": (4, cv2.COLOR_RGBA2BGR),
     "mono8": (1, cv2.COLOR_GRAY2BGR),
+    "8UC1": (1, cv2.COLOR_GRAY2BGR),
+    "8UC3": (3, None),
+    "mono16": (2, cv2.COLOR_GRAY2BGR),
+    "16UC1": (2, cv2.COLOR_GRAY2BGR),
     "bayer_rggb8": (1, cv2.COLOR_BayerBG2BGR),
     "bayer_bggr8": (1, cv2.COLOR_BayerRG2BGR),
     "bayer_gbrg8": (1, cv2.COLOR_BayerGR2BGR),
@@ -61,4 +65,6 @@ def image_pixels(image: msg.Image | msg.CompressedImage) -> Pixels:
         raise InputError("an image is empty, or its data is shorter than its size says")
     rows = image.data[: image.height * step].reshape(image.height, step)[:, :row_bytes]
     pixels = np.ascontiguousarray(rows).reshape(image.height, image.width, depth)
+    if "16" in image.encoding:  # the more significant byte
+        pixels = np.ascontiguousarray(pixels[:, :, 0 if image.is_bigendian else 1])
     return pixels if conversion is None else cast(Pixels, cv2.cvtColor(pixels, conversion))

@@ -18,6 +18,21 @@ class Alert:
     reason: str
 
 @dataclass
+class Boundaries:
+    header: Header
+    left: Boundary
+    right: Boundary
+
+@dataclass
+class Boundary:
+    known: bool
+    offset: float
+    heading: float
+    curvature: float
+    covariance: NDArray[Any]
+    reach: float
+
+@dataclass
 class CameraInfo:
     header: Header
     height: int
@@ -148,9 +163,30 @@ class Imu:
     linear_acceleration_covariance: NDArray[Any]
 
 @dataclass
+class JointState:
+    header: Header
+    name: list[str]
+    position: NDArray[Any]
+    velocity: NDArray[Any]
+    effort: NDArray[Any]
+
+@dataclass
 class KeyValue:
     key: str
     value: str
+
+@dataclass
+class LaserScan:
+    header: Header
+    angle_min: float
+    angle_max: float
+    angle_increment: float
+    time_increment: float
+    scan_time: float
+    range_min: float
+    range_max: float
+    ranges: NDArray[Any]
+    intensities: NDArray[Any]
 
 @dataclass
 class Marker:
@@ -244,6 +280,7 @@ class Obstacle:
 class ObstacleArray:
     header: Header
     obstacles: list[Obstacle]
+    free_ranges: NDArray[Any]
 
 @dataclass
 class Odometry:
@@ -251,6 +288,11 @@ class Odometry:
     child_frame_id: str
     pose: PoseWithCovariance
     twist: TwistWithCovariance
+
+@dataclass
+class Path:
+    header: Header
+    poses: list[PoseStamped]
 
 @dataclass
 class Point:
@@ -291,9 +333,19 @@ class Pose:
     orientation: Quaternion
 
 @dataclass
+class PoseStamped:
+    header: Header
+    pose: Pose
+
+@dataclass
 class PoseWithCovariance:
     pose: Pose
     covariance: NDArray[Any]
+
+@dataclass
+class PoseWithCovarianceStamped:
+    header: Header
+    pose: PoseWithCovariance
 
 @dataclass
 class Quaternion:
@@ -313,6 +365,18 @@ class RadarTarget:
 class RadarTargetArray:
     header: Header
     targets: list[RadarTarget]
+
+@dataclass
+class Range:
+    ULTRASOUND: ClassVar[int]
+    INFRARED: ClassVar[int]
+    header: Header
+    radiation_type: int
+    field_of_view: float
+    min_range: float
+    max_range: float
+    range: float
+    variance: float
 
 @dataclass
 class RegionOfInterest:

@@ -64,11 +64,15 @@ class Rig(Settings):
     lidar: Lidar | None = None
     imu: Sensor | None = None
     gnss: Sensor | None = None
+    others: tuple[Sensor, ...] = ()
+    """The frames of any further lidars, scanners, radar and ultrasound, which are not simulated."""
+    other_cameras: tuple[Camera, ...] = ()
 
     @property
     def sensors(self) -> list[Sensor]:
-        return [sensor for sensor in (self.camera, self.lidar, self.imu, self.gnss) if sensor]
+        main = (self.camera, self.lidar, self.imu, self.gnss)
+        return [*filter(None, main), *self.others, *self.other_cameras]
 
 
-NOMINAL_CAMERA = Camera(frame="camera_optical", mount=Mount(x=1.9, z=1.2), fov_deg=30)
+NOMINAL_CAMERA = Camera(frame="camera_optical", mount=Mount(x=1.9, z=1.2), fov_deg=24)
 """Assumed where nothing is known: level, and as narrow as the shipped model's one real camera."""

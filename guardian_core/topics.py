@@ -32,12 +32,21 @@ RAW_IMAGE = Topic("/camera/image_raw", msg.Image, depth=1, from_driver=True)
 RAW_COMPRESSED_IMAGE = Topic("/camera/compressed", msg.CompressedImage, depth=1, from_driver=True)
 RAW_CAMERA_INFO = Topic("/camera/camera_info", msg.CameraInfo, depth=1, from_driver=True)
 RAW_POINTS = Topic("/lidar/points", msg.PointCloud2, depth=1, from_driver=True)
+RAW_SCAN = Topic("/scanner/scan", msg.LaserScan, depth=1, from_driver=True)
+RAW_RANGE = Topic("/ultrasound/range", msg.Range, from_driver=True)
+RAW_OTHER_IMAGE = Topic("/other_camera/image_raw", msg.Image, depth=1, from_driver=True)
+RAW_OTHER_COMPRESSED_IMAGE = Topic(
+    "/other_camera/compressed", msg.CompressedImage, depth=1, from_driver=True
+)
+RAW_WHEEL_ODOMETRY = Topic("/wheels/odometry", msg.Odometry, from_driver=True)
+RAW_WHEEL_JOINTS = Topic("/wheels/joint_states", msg.JointState, from_driver=True)
 RAW_IMU = Topic("/imu/data", msg.Imu, from_driver=True)
 RAW_FIX = Topic("/gnss/fix", msg.NavSatFix, from_driver=True)
 RAW_VELOCITY = Topic("/velocity", msg.TwistStamped, from_driver=True)
 
 # Checked by sensor_node. They repeat the raw topics, so runs do not record them.
 FRONT_IMAGE = Topic("/sensors/front_image", msg.Image, depth=1, recorded=False)
+OTHER_IMAGES = Topic("/sensors/other_images", msg.Image, recorded=False)
 POINTS = Topic("/sensors/points", msg.PointCloud2, depth=1, recorded=False)
 IMU = Topic("/sensors/imu", msg.Imu, recorded=False)
 FIX = Topic("/sensors/fix", msg.NavSatFix, recorded=False)
@@ -45,6 +54,11 @@ VELOCITY = Topic("/sensors/velocity", msg.TwistStamped, recorded=False)
 
 STEERING_BELIEF = Topic("/steering/belief", msg.SteeringBelief)
 OBSTACLES = Topic("/obstacles", msg.ObstacleArray, recorded=False)
+FREE_SPACE = Topic("/free_space", msg.LaserScan, recorded=False)
+LANE = Topic("/lane", msg.Boundaries)
+ROAD_EDGES = Topic("/road_edges", msg.Boundaries)
+MAP_POSE = Topic("/map/pose", msg.PoseWithCovarianceStamped)
+MAP_CORRIDOR = Topic("/map/corridor", msg.Path, latched=True)
 ODOMETRY = Topic("/odometry", msg.Odometry)
 FILTERED_FIX = Topic("/fix/filtered", msg.NavSatFix)
 TRACKS = Topic("/tracks", msg.TrackArray)
@@ -70,4 +84,6 @@ VIZ_SCENE = Topic("/viz/scene", msg.MarkerArray, depth=1)
 
 def is_output(name: str) -> bool:
     """Whether a topic of a sensor's type is the stack's own, and so never an input."""
-    return name == FILTERED_FIX.name or name.startswith(("/sensors/", "/viz/"))
+    return name in (FILTERED_FIX.name, ODOMETRY.name, FREE_SPACE.name) or name.startswith(
+        ("/sensors/", "/viz/")
+    )

@@ -1,26 +1,48 @@
 """Camera frames in any usual encoding, as checked BGR images."""
 
-
 from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.images import image_message, image_pixels
-from guardian_core.node import Output, on
+from guardian_core.node import Output, Publisher, on
 from sensor_node.stream import SensorNode
 
 
-class CameraNode(SensorNode):
+class _CameraChecks(SensorNode):
+    def _pass_on(
+        self, image: msg.Image | msg.CompressedImage, output: Publisher[msg.Image]
+    ) -> None:
+        with self.checking(image.header) as stream:
+            header = msg.Header(
+                stream.checked_stamp(image.header.stamp, self.now), image.header.frame_id
+            )
+            stream.check_not_frozen(image.data)
+            if output.wanted:
+                output.publish(image_message(header, image_pixels(image)))
+
+
+class CameraNode(_CameraChecks):
+    """The front camera."""
+
     image = Output(topics.FRONT_IMAGE)
 
     @on(topics.RAW_IMAGE)
     def handle_image(self, image: msg.Image) -> None:
-        self._pass_on(image)
+        self._pass_on(image, self.image)
 
     @on(topics.RAW_COMPRESSED_IMAGE)
     def handle_compressed_image(self, image: msg.CompressedImage) -> None:
-        self._pass_on(image)
+        self._pass_on(image, self.image)
 
-    def _pass_on(self, image: msg.Image | msg.CompressedImage) -> None:
-        with self.checking():
-            header = msg.Header(self.checked_stamp(image.header), image.header.frame_id)
-            self.check_not_frozen(image.data)
-            self.image.publish(image_message(header, image_pixels(image)))
+
+class OtherCamerasNode(_CameraChecks):
+    """All the rest, away from the control path."""
+
+    images = Output(topics.OTHER_IMAGES)
+
+    @on(topics.RAW_OTHER_IMAGE)
+    def handle_image(self, image: msg.Image) -> None:
+        self._pass_on(image, self.images)
+
+    @on(topics.RAW_OTHER_COMPRESSED_IMAGE)
+    def handle_compressed_image(self, image: msg.CompressedImage) -> None:
+        self._pass_on(image, self.images)

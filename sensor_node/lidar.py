@@ -1,66 +1,118 @@
-"""Lidar clouds in any layout, as finite points in base_link with the car's own body removed."""
-
-import math
+"""Every lidar, planar scanner and ultrasonic sensor, merged into one de-skewed cloud."""
 
 import numpy as np
 
 from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.car import Body
-from guardian_core.clouds import cloud_message, cloud_points
+from guardian_core.clouds import cloud_message, cloud_points, point_times
 from guardian_core.errors import InputError
 from guardian_core.frames import BASE_LINK
 from guardian_core.node import Output, on
-from guardian_core.numeric import Floats, kernel
+from guardian_core.numeric import Floats
+from guardian_core.odometry import RecentMotion
+from guardian_core.stamps import seconds
+from sensor_node.points import echo_points, placed, scan_points
 from sensor_node.stream import SensorNode, SensorParameters
 
-MIRRORS = 0.2  # m that mirrors and brackets stand out from the body's sides
-FEWEST_POINTS = 20  # even an empty road returns more
+FEWEST_POINTS = 20  # even an empty road returns more to a spinning lidar
+OLDEST = 0.15  # s by which another sensor's points may precede the leading one's
+DENSER = 1.5  # times the points, for a sensor to take over the lead
 
 
 class LidarNode(SensorNode):
+    """Publishes with each scan of the densest sensor. If that stops, so does the merged cloud."""
+
     points = Output(topics.POINTS)
 
-    def __init__(self, parameters: SensorParameters, body: Body) -> None:
+    def __init__(self, parameters: SensorParameters, body: Body, has_clouds: bool) -> None:
+        """Where the car `has_clouds`, a planar scanner never leads."""
         super().__init__(parameters)
-        self._body = body
+        self._body, self._has_clouds = body, has_clouds
+        self._motion = RecentMotion()
+        self._leader, self._leader_size = "", 0
+        self._latest: dict[str, tuple[float, Floats]] = {}
 
     def warm_up(self) -> None:
         for columns in (3, 4):  # packed and strided points compile separately
             cloud = cloud_message(msg.Header(msg.Time(0, 0), ""), np.ones((2, columns)))
-            outside_body(cloud_points(cloud), np.eye(4), self._body)
+            placed(cloud_points(cloud), np.eye(4), self._body)
+
+    @on(topics.ODOMETRY)
+    def handle_odometry(self, odometry: msg.Odometry) -> None:
+        self._motion.add(odometry)
 
     @on(topics.RAW_POINTS)
     def handle_cloud(self, cloud: msg.PointCloud2) -> None:
-        with self.checking():
-            header = msg.Header(self.checked_stamp(cloud.header), BASE_LINK)
-            self.check_not_frozen(cloud.data)
-            to_base = self.mounting(cloud.header.frame_id)
-            points = outside_body(cloud_points(cloud), to_base, self._body)
+        with self.checking(cloud.header) as stream:
+            stamp = stream.checked_stamp(cloud.header.stamp, self.now)
+            points = self._placed(
+                cloud.header,
+                stamp,
+                cloud_points(cloud),
+                point_times(cloud),
+                self.parameters.nearest_return,
+            )
             if len(points) < FEWEST_POINTS:  # passing it on would say that the road is clear
                 raise InputError("a scan is empty; check that the lidar is not covered")
-            self.points.publish(cloud_message(header, points))
+            stream.check_not_frozen(cloud.data)
+            self._take(cloud.header.frame_id, stamp, points, size=len(points))
 
+    @on(topics.RAW_SCAN)
+    def handle_scan(self, scan: msg.LaserScan) -> None:
+        with self.checking(scan.header) as stream:
+            stamp = stream.checked_stamp(scan.header.stamp, self.now)
+            points = self._placed(scan.header, stamp, *scan_points(scan))
+            self._take(
+                scan.header.frame_id, stamp, points, 0 if self._has_clouds else len(scan.ranges)
+            )
 
-def outside_body(points: Floats, to_base: Floats, body: Body) -> Floats:
-    """The finite ones of `points` (N, 3) that are not on the car, in base_link."""
-    return _outside(
-        points, to_base.astype(np.float32), body.rear, body.front, body.width / 2 + MIRRORS
-    )
+    @on(topics.RAW_RANGE)
+    def handle_echo(self, echo: msg.Range) -> None:
+        with self.checking(echo.header) as stream:
+            stamp = stream.checked_stamp(echo.header.stamp, self.now)
+            self._take(
+                echo.header.frame_id,
+                stamp,
+                self._placed(echo.header, stamp, echo_points(echo), None),
+                0,
+            )
 
+    def _placed(
+        self,
+        header: msg.Header,
+        stamp: msg.Time,
+        points: Floats,
+        times: Floats | None,
+        nearest: float = 0.0,
+    ) -> Floats:
+        speed, yaw_rate = self._rates(seconds(stamp))
+        return placed(
+            points, self.mounting(header.frame_id), self._body, times, speed, yaw_rate, nearest
+        )
 
-@kernel
-def _outside(points: Floats, m: Floats, rear: float, front: float, half_width: float) -> Floats:
-    kept = np.empty((len(points), 3), np.float32)
-    count = 0
-    for i in range(len(points)):
-        a, b, c = points[i, 0], points[i, 1], points[i, 2]
-        x = m[0, 0] * a + m[0, 1] * b + m[0, 2] * c + m[0, 3]
-        y = m[1, 0] * a + m[1, 1] * b + m[1, 2] * c + m[1, 3]
-        z = m[2, 0] * a + m[2, 1] * b + m[2, 2] * c + m[2, 3]
-        no_return = a == 0 and b == 0 and c == 0
-        on_body = -rear < x < front and abs(y) < half_width
-        if math.isfinite(x + y + z) and not (no_return or on_body):
-            kept[count, 0], kept[count, 1], kept[count, 2] = x, y, z
-            count += 1
-    return kept[:count]
+    def _rates(self, time: float) -> tuple[float, float]:
+        motion = self._motion.at(time)
+        return (motion.speed, motion.yaw_rate) if motion else (0.0, 0.0)
+
+    def _take(self, frame: str, stamp: msg.Time, points: Floats, size: int) -> None:
+        time = seconds(stamp)
+        if size > DENSER * self._leader_size:
+            self._leader, self._leader_size = frame, size
+        if frame != self._leader or not size:
+            points.flags.writeable = False
+            self._latest[frame] = time, points
+            return
+        others = [
+            placed(
+                theirs,
+                np.eye(4),
+                self._body,
+                np.array([then - time], np.float32),
+                *self._rates(time),
+            )
+            for other, (then, theirs) in self._latest.items()
+            if other != frame and abs(then - time) < OLDEST
+        ]
+        merged = np.vstack([points, *others]) if others else points
+        self.points.publish(cloud_message(msg.Header(stamp, BASE_LINK), merged))

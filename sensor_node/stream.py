@@ -19,45 +19,57 @@ from guardian_core.settings import Settings
 from guardian_core.stamps import seconds, stamp_at
 
 SILENCE = 1.5  # s; even a 1 Hz receiver speaks more often
-RESTART = 1.0  # s; a stamp further back than this is a new recording, and not a late message
+RESTART = 1.0  # s; a stamp further back than this is a bag that has looped, and not a late message
+OTHER_CLOCK = 5.0  # s; no transport is this slow, so a first stamp this far off is on another clock
 _LEVEL = msg.DiagnosticStatus
 
 
 class SensorParameters(Settings):
-    max_delay: float = Field(0.5, gt=0, le=10)
+    max_delay: float = Field(0.5, gt=0, le=5)
     """s from stamp to arrival. Beyond it a measurement is dropped as stale."""
+    nearest_return: float = Field(0.0, ge=0, le=5)
+    """m from a spinning lidar within which its returns are echoes off the car's own roof."""
+    gyro_scale: float = 1.0
+    """Turns the IMU's rates into rad/s: 0.0174533 for degrees."""
+    accelerometer_scale: float = 1.0
+    """Turns its accelerations into m/s^2: 9.81 for g."""
+    wheel_joints: tuple[str, ...] = ()
+    """The undriven wheels in a JointState. Left empty, all joints with "rear" in their name."""
+    wheel_radius: float = Field(0.317, gt=0.05, le=1)
+    """m"""
 
 
-class SensorNode(Node[SensorParameters]):
-    def __init__(self, parameters: SensorParameters) -> None:
-        super().__init__(parameters)
-        self._mounts = Mounts()
+class Stream:
+    """One sensor's messages."""
+
+    def __init__(self, max_delay: float) -> None:
+        self._max_delay = max_delay
         self._last_stamp = self._last_arrival = -math.inf
-        self._delay = 0.0
-        self._passed = 0
-        self._problem = ""
+        self._clock_offset = self._delay = 0.0
         self._previous: NDArray[Any] = np.empty(0)
+        self.passed = 0
+        self.problem = ""
 
-    @on(topics.TF_STATIC)
-    def handle_mountings(self, message: msg.TFMessage) -> None:
-        self._mounts.add(message)
-
-    @contextmanager
-    def checking(self) -> Iterator[None]:
-        """Drops a message whose handling raises `InputError`, and reports why."""
-        self._last_arrival = self.now
-        try:
-            yield
-            self._passed += 1
-        except InputError as error:
-            self._problem = str(error)
-
-    def checked_stamp(self, header: msg.Header) -> msg.Time:
-        stamp = header.stamp if header.stamp.sec or header.stamp.nanosec else stamp_at(self.now)
+    def checked_stamp(self, stamp: msg.Time, now: float) -> msg.Time:
+        """The stamp on our own clock."""
+        is_first, self._last_arrival = (
+            not self._last_arrival <= now < self._last_arrival + OTHER_CLOCK,
+            now,
+        )
+        if not (stamp.sec or stamp.nanosec):
+            stamp = stamp_at(now)
+        if is_first:
+            offset = now - seconds(stamp)
+            self._clock_offset = offset if abs(offset) > OTHER_CLOCK else 0.0
+        if self._clock_offset:  # the quickest arrival is the best guess, allowing for drift
+            self._clock_offset = min(self._clock_offset + 1e-5, now - seconds(stamp))
+            stamp = stamp_at(seconds(stamp) + self._clock_offset)
         time = seconds(stamp)
-        self._delay = self.now - time
-        if abs(self._delay) > self.parameters.max_delay:
-            raise InputError("stamps are stale or on another clock; synchronise the sensor's clock")
+        self._delay = now - time
+        if abs(self._delay) > self._max_delay:
+            raise InputError(
+                "stamps are late or early; check the sensor's clock and its driver's load"
+            )
         if self._last_stamp - RESTART < time <= self._last_stamp:
             raise InputError("a stamp is repeated or out of order")
         self._last_stamp = time
@@ -76,8 +88,49 @@ class SensorNode(Node[SensorParameters]):
                 "readings repeat exactly; check that the sensor is not frozen or blind"
             )
 
+    def health(self, now: float) -> Health:
+        """Since the last call, which was a second ago."""
+        passed, problem = self.passed, self.problem
+        self.passed, self.problem = 0, ""
+        values = {"rate_hz": passed, "delay_ms": 1000 * self._delay}
+        if now - self._last_arrival > SILENCE:
+            return Health(_LEVEL.STALE, "no messages", values)
+        if problem:
+            return Health(_LEVEL.WARN if passed else _LEVEL.ERROR, problem, values)
+        if self._clock_offset:
+            return Health(
+                _LEVEL.WARN, "stamps are on another clock, and were moved to ours", values
+            )
+        return Health(values=values)
+
+
+class SensorNode(Node[SensorParameters]):
+    """Serves any number of sensors of one kind, which it tells apart by their frames."""
+
+    def __init__(self, parameters: SensorParameters) -> None:
+        super().__init__(parameters)
+        self.mounts = Mounts()
+        self._streams: dict[str, Stream] = {}
+
+    @on(topics.TF_STATIC)
+    def handle_mountings(self, message: msg.TFMessage) -> None:
+        self.mounts.add(message)
+
+    @contextmanager
+    def checking(self, header: msg.Header) -> Iterator[Stream]:
+        """Drops a message whose handling raises `InputError`, and reports why."""
+        frame = header.frame_id.lstrip("/")
+        if frame not in self._streams:
+            self._streams[frame] = Stream(self.parameters.max_delay)
+        stream = self._streams[frame]
+        try:
+            yield stream
+            stream.passed += 1
+        except InputError as error:
+            stream.problem = str(error)
+
     def mounting(self, frame: str) -> Floats:
-        to_base = self._mounts.to_base(frame)
+        to_base = self.mounts.to_base(frame)
         if to_base is None:
             raise InputError(
                 f"nothing links frame {frame!r} to {BASE_LINK}; add it to the rig file"
@@ -85,11 +138,13 @@ class SensorNode(Node[SensorParameters]):
         return to_base
 
     def health(self) -> Health:
-        passed, problem = self._passed, self._problem
-        self._passed, self._problem = 0, ""
-        values = {"rate_hz": passed, "delay_ms": 1000 * self._delay}  # reported once a second
-        if self.now - self._last_arrival > SILENCE:
-            return Health(_LEVEL.STALE, "no messages", values)
-        if problem:
-            return Health(_LEVEL.WARN if passed else _LEVEL.ERROR, problem, values)
-        return Health(values=values)
+        each = {frame: stream.health(self.now) for frame, stream in self._streams.items()}
+        if len(each) <= 1:
+            return next(iter(each.values()), Health(_LEVEL.STALE, "no messages"))
+        troubles = [f"{frame}: {it.message}" for frame, it in each.items() if it.level != _LEVEL.OK]
+        values = {
+            f"{frame}/{key}": value
+            for frame, it in each.items()
+            for key, value in it.values.items()
+        }
+        return Health(max(it.level for it in each.values()), "; ".join(troubles) or "ok", values)

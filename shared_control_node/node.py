@@ -51,7 +51,7 @@ class SharedControlNode(Node[ControlParameters]):
         self._odometry = odometry
         self._heard(Sense.MOTION, odometry.header)
 
-    @on(topics.FILTERED_FIX)
+    @on(topics.FIX)
     def handle_fix(self, fix: msg.NavSatFix) -> None:
         self._heard(Sense.GNSS, fix.header)
 

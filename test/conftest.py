@@ -57,3 +57,12 @@ def kitti_run(kitti_bag):
 
     run = kitti_bag.with_name("run")
     return run, guardian_json("replay", kitti_bag, "--out", run)
+
+
+@pytest.fixture(scope="session")
+def comma_bag(data, tmp_path_factory):
+    from support import guardian_json
+
+    bag = tmp_path_factory.mktemp("comma") / "bag"
+    guardian_json("import", "comma2k19", data / "nav/comma2k19_rav4.tar.xz", "--out", bag)
+    return bag

@@ -8,7 +8,7 @@ from pathlib import Path
 from guardian import runs
 from guardian.bags.reader import Bag
 from guardian.bench.timing import Timing
-from guardian.config import load_config
+from guardian.config import FILE_NAME, load_config
 from guardian.importers.kitti import import_kitti
 from guardian.plan import Plan
 from guardian.sim.node import Simulation
@@ -34,7 +34,9 @@ def time_replay(data: Path) -> Iterator[Timing]:
         else:
             name = f"replay a simulated drive (no {data / 'kitti'})"
             runs.execute(_simulation("showcase", bag), live=False)
-        yield _timed(name, runs.replay_plan(load_config(), [bag], Path(folder) / "run"))
+        yield _timed(
+            name, runs.replay_plan(load_config(bag / FILE_NAME), [bag], Path(folder) / "run")
+        )
 
 
 def _simulation(scenario: str, out: Path) -> Plan:

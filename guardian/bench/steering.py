@@ -18,7 +18,7 @@ from guardian_core.numeric import Pixels
 from guardian_core.rig import NOMINAL_CAMERA
 from perception_node.steering.card import Card
 from perception_node.steering.model import SHIPPED, Network, calibrated
-from perception_node.steering.view import Viewer
+from perception_node.steering.view import view_of
 
 FRAMES = 20
 
@@ -48,9 +48,9 @@ def time_steering(data: Path) -> Iterator[Timing]:
 
 
 def _pipeline(frames: list[Pixels], geometry: CameraGeometry) -> Callable[[], object]:
-    network, viewer, stream = Network(SHIPPED), Viewer(), itertools.cycle(frames)
+    network, stream = Network(SHIPPED), itertools.cycle(frames)
     calibration = Card.load(SHIPPED).known(geometry).calibration
-    return lambda: calibrated(network.read(viewer.view(next(stream), geometry)), calibration)
+    return lambda: calibrated(network.read(view_of(next(stream), geometry)), calibration)
 
 
 def _rendered(width: int, height: int) -> tuple[list[Pixels], CameraGeometry]:

@@ -62,7 +62,7 @@ def _frame_range(context: click.Context, parameter: click.Parameter, text: str |
 )
 @click.option("--frames", callback=_frame_range, metavar="FIRST-LAST", help="Only these, from 0.")
 @click.option(
-    "--fov", "fov_deg", type=float, help="Horizontal field of view in degrees.  [default: 30]"
+    "--fov", "fov_deg", type=float, help="Horizontal field of view in degrees.  [default: 24]"
 )
 @click.option("--height", "z", type=float, help="Metres above the road.  [default: 1.2]")
 @click.option("--pitch", "pitch_deg", type=float, help="Degrees below level.  [default: 0]")
@@ -105,3 +105,41 @@ def can_log(source: Path, out: Path, overwrite: bool, as_json: bool) -> None:
 
     with new_bag(out, overwrite, as_json, source) as bag:
         import_can(source, bag)
+
+
+@import_group.command()
+@click.argument("source", type=options.EXISTING)
+@options.out("bag")
+@options.as_json
+def comma2k19(source: Path, out: Path, overwrite: bool, as_json: bool) -> None:
+    """A RAV4 segment of comma2k19, or its archive: IMU, GNSS and CAN with radar."""
+    from guardian.importers.comma2k19 import import_comma2k19
+
+    with new_bag(out, overwrite, as_json, source) as bag:
+        import_comma2k19(source, bag)
+
+
+@import_group.command()
+@click.argument("source", type=options.FILE)
+@options.out("bag")
+@options.as_json
+def nmea(source: Path, out: Path, overwrite: bool, as_json: bool) -> None:
+    """A GNSS receiver's NMEA 0183 log."""
+    from guardian.importers.nmea import import_nmea
+
+    with new_bag(out, overwrite, as_json, source) as bag:
+        import_nmea(source, bag)
+
+
+@import_group.command()
+@click.argument("source", type=options.EXISTING)
+@click.option("--height", type=click.FloatRange(0, 6), default=1.85, help="Metres above the road.")
+@options.out("bag")
+@options.as_json
+def pcap(source: Path, height: float, out: Path, overwrite: bool, as_json: bool) -> None:
+    """A Velodyne lidar's packets: a .pcap capture, or a bag of velodyne_msgs."""
+    from guardian.importers.pcap import import_pcap
+    from guardian_core.rig import Mount
+
+    with new_bag(out, overwrite, as_json, source) as bag:
+        import_pcap(source, bag, Mount(x=1.2, z=height))

@@ -36,7 +36,7 @@ def scenarios(suite: str, seed: int, limit: int | None, as_json: bool) -> int:
 
 
 @click.command()
-@click.argument("part", required=False, type=click.Choice(["replay", "sim", "steering", "can"]))
+@click.argument("part", required=False, type=click.Choice(["replay", "sim", "steering", "lidar", "can"]))
 @click.option(
     "--data",
     type=options.PATH,

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from guardian.cli import options
+from guardian_core.errors import InputError
 
 if TYPE_CHECKING:
     from guardian.config import Config
@@ -131,13 +133,10 @@ def replay(
 
     Several BAGS are parts of one drive.
     """
-    from guardian import config, outputs, runs
+    from guardian import outputs, runs
 
     outputs.check_free(out, overwrite, bags)
-    if not config_file and (bags[0] / config.FILE_NAME).is_file():  # a run knows its own car
-        config_file = bags[0] / config.FILE_NAME
-        chosen["mode"] = chosen["mode"] or "parallel"
-    plan = runs.replay_plan(_config(config_file, **chosen), bags, out)
+    plan = runs.replay_plan(_recording_config(bags, config_file, **chosen), bags, out)
     return _run(f"Replay of {', '.join(bag.name for bag in bags)}", plan, live, as_json)
 
 
@@ -155,6 +154,53 @@ def drive(config_file: Path, transmit: bool, out: Path, overwrite: bool, as_json
     outputs.check_free(out, overwrite, [config_file])
     plan = runs.drive_plan(_config(config_file), out, transmit)
     return _run("Drive" if transmit else "Listening drive", plan, True, as_json)
+
+
+@click.command()
+@options.bags
+@options.config
+@options.as_json
+def info(bags: tuple[Path, ...], config_file: Path | None, as_json: bool) -> None:
+    """Show what is in a bag, and which topic the stack would use for what."""
+    from guardian.bags.reader import Bag
+    from guardian.bags.roles import match_roles, role_name
+
+    config, roles, problem = _recording_config(bags, config_file), {}, None
+    with Bag(bags) as bag:
+        try:
+            roles = {name: role_name(kind) for kind, names in match_roles(bag, config).items() for name in names}
+        except InputError as error:
+            problem = str(error)
+    rows = {name: {"type": it.type_name, "count": it.count, "role": roles.get(name)} for name, it in sorted(bag.topics.items())}
+    total, duration = sum(it.count for it in bag.topics.values()), round(bag.end - bag.start, 2)
+    lines = [f"{it['count']:>8}  {name:36} {it['type']:36} {it['role'] or ''}" for name, it in rows.items()]
+    result = {"messages": total, "duration_s": duration, "topics": rows, "problem": problem}
+    options.show(result, as_json, f"{total} messages over {duration} s", *lines, *filter(None, [problem]))
+
+
+@click.command("map")
+@options.bags
+@options.config
+@options.out("map folder")
+@options.as_json
+def make_map(
+    bags: tuple[Path, ...], config_file: Path | None, out: Path, overwrite: bool, as_json: bool
+) -> None:
+    """Build a lidar map, and the corridor driven, from a recording."""
+    if not find_spec("open3d"):
+        raise InputError("mapping needs Open3D; install guardian's [map] extra")
+    from guardian import mapping, outputs
+
+    outputs.check_free(out, overwrite, bags)
+    built = mapping.build_map(bags, _recording_config(bags, config_file))
+    with outputs.staged(out) as draft:
+        draft.mkdir()
+        built.save(draft)
+        mapping.write_cloud(built.voxels, draft / "cloud.pcd")
+    info = built.info
+    options.show(
+        info.model_dump(), as_json, f"Wrote {out}: {info.length_m} m, {info.voxels} voxels"
+    )
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -187,6 +233,17 @@ def _config(
     return load_config(file, steering=model and {"model": str(Path(model).resolve())}, **chosen)
 
 
+def _recording_config(
+    bags: tuple[Path, ...], file: Path | None, **chosen: str | Path | None
+) -> Config:
+    """A run, or an imported bag, knows its own car."""
+    from guardian.config import FILE_NAME
+
+    if not file and (bags[0] / FILE_NAME).is_file():
+        file, chosen["mode"] = bags[0] / FILE_NAME, chosen.get("mode") or "parallel"
+    return _config(file, **chosen)
+
+
 def _finish(plan: Plan, live: bool) -> FinishedRun:
     from guardian import runs
     from guardian.report.page import FinishedRun
@@ -211,4 +268,4 @@ def _run(title: str, plan: Plan, live: bool, as_json: bool) -> int:
     return bool(summary.died)
 
 
-COMMANDS = (demo, sim, replay, drive, node)
+COMMANDS = (demo, sim, replay, drive, info, make_map, node)

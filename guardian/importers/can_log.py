@@ -26,19 +26,21 @@ MOST_BUSES = 256
 def import_can(source: Path, out: Path) -> None:
     """Each frame's bus is its channel's number: can0, and Vector's channel 1, are bus 0."""
     with BagWriter(out) as bag:
-        if not write_frames(bag, progress(_read(source), "importing")):
-            raise InputError(f"{source}: no CAN frames; give a candump -L, ASC or BLF log")
+        time = None
+        for time, batch in batches(progress(_read(source), "importing")):
+            bag.write(topics.CAN_FRAMES, time, batch)
+    if time is None:
+        raise InputError(f"{source}: no CAN frames; give a candump -L, ASC or BLF log")
 
 
-def write_frames(bag: BagWriter, frames: Iterable[tuple[float, Frame, bool]]) -> int:
-    """Takes each frame with its time and whether it was transmitted; returns how many there were."""
-    count = 0
+def batches(
+    frames: Iterable[tuple[float, Frame, bool]],
+) -> Iterator[tuple[float, msg.CanFrameArray]]:
+    """From each frame with its time and whether it was transmitted."""
     for tick, batch in groupby(frames, key=lambda it: math.floor(it[0] / BATCH_TIME)):
-        messages = [frame_message(frame, time, transmitted) for time, frame, transmitted in batch]
         end = (tick + 1) * BATCH_TIME
-        bag.write(topics.CAN_FRAMES, end, msg.CanFrameArray(header_at(end, ""), messages))
-        count += len(messages)
-    return count
+        messages = [frame_message(frame, time, transmitted) for time, frame, transmitted in batch]
+        yield end, msg.CanFrameArray(header_at(end, ""), messages)
 
 
 def _read(source: Path) -> Iterator[tuple[float, Frame, bool]]:

@@ -1,18 +1,15 @@
 """A drive of the KITTI raw data set as a bag (Geiger et al., IJRR 2013)."""
 
 import heapq
-import shutil
-import tarfile
-import tempfile
-import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from guardian.bags.writer import BagWriter
+from guardian.config import FILE_NAME
+from guardian.importers.archives import unpacked
 from guardian.importers.camera_log import Video, write_frame
 from guardian.outputs import progress
 from guardian_core import images, topics
@@ -26,6 +23,7 @@ from guardian_core.stamps import header_at
 
 # The GPS/IMU unit, from the middle of the rear axle on the ground, in the data set's drawing.
 IMU_TO_BASE = rigid(np.eye(3), (-0.05, 0.32, 0.93))
+ROOF_ECHOES = 2.3  # m; the lowest beam grazes the roof rack, and reports points out to here
 # Columns of an OXTS line.
 _POSITION, _FORWARD_SPEED, _FORCE, _RATES, _ACCURACY = (
     slice(0, 3),
@@ -44,7 +42,7 @@ def import_kitti(source: Path, out: Path, video: Path | None = None) -> list[str
 
     Returns the sensors that the drive lacks.
     """
-    with _unpacked(source) as drive, BagWriter(out) as bag:
+    with unpacked(source, "*/timestamps.txt", "KITTI raw drive") as drive, BagWriter(out) as bag:
         to_base, camera = _calibration(drive)
         if video is None and not (drive / "image_02" / "data").is_dir():
             video = _find_video(source, drive)
@@ -62,6 +60,7 @@ def import_kitti(source: Path, out: Path, video: Path | None = None) -> list[str
             write(bag)
         if len(lacking) == len(streams):
             raise InputError(f"{source}: the drive has no sensor data; unpack all of it")
+    (out / FILE_NAME).write_text(f"version: 1\nsensors: {{nearest_return: {ROOF_ECHOES}}}\n")
     return sorted(lacking)
 
 
@@ -69,45 +68,6 @@ def _named(
     name: str, events: Iterator[_Event]
 ) -> Iterator[tuple[float, str, Callable[[BagWriter], None]]]:
     return ((time, name, write) for time, write in events)
-
-
-@contextmanager
-def _unpacked(source: Path) -> Iterator[Path]:
-    if not source.is_dir():
-        raise InputError(f"{source}: not a folder; give a drive's folder, or one with its archives")
-    with tempfile.TemporaryDirectory() as scratch:
-        drives = _drives(source)
-        if not drives:
-            for archive in progress(
-                sorted([*source.glob("*.zip"), *source.glob("*.tar*")]), "unpacking"
-            ):
-                _unpack(archive, Path(scratch))
-            drives = _drives(Path(scratch))
-        if len(drives) != 1:
-            found = ", ".join(drive.name for drive in drives) or "none"
-            raise InputError(f"{source} must hold one KITTI raw drive (found: {found}); name one")
-        yield drives[0]
-
-
-def _unpack(archive: Path, folder: Path) -> None:
-    try:
-        if archive.suffix == ".zip":
-            shutil.unpack_archive(archive, folder)
-        else:
-            with tarfile.open(archive, "r|*") as tar:
-                for member in tar:
-                    if not member.name.removeprefix("./")[:4].isdigit():
-                        break  # raw data is under its date; this is one of KITTI's other sets
-                    tar.extract(member, folder, filter="data")
-    except (tarfile.TarError, zipfile.BadZipFile, shutil.ReadError, EOFError) as error:
-        raise InputError(f"{archive} does not unpack ({error}); download it again") from None
-
-
-def _drives(root: Path) -> list[Path]:
-    stamps = (
-        path for depth in range(4) for path in root.glob("*/" * (depth + 1) + "timestamps.txt")
-    )
-    return sorted({path.parents[1].resolve() for path in stamps})
 
 
 def _find_video(source: Path, drive: Path) -> Path | None:

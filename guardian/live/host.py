@@ -125,13 +125,7 @@ class Host:
 
     def _build(self, spec: NodeSpec, stack: ExitStack) -> _Hosted:
         overrides = [Parameter("use_sim_time", value=True)] if self._plan.bags else []
-        remaps = [part for rule in self._plan.remap.items() for part in ("-r", ":=".join(rule))]
-        ros = rclpy.create_node(
-            spec.name,
-            cli_args=["--ros-args", *remaps],
-            parameter_overrides=overrides,
-            enable_rosout=False,
-        )
+        ros = rclpy.create_node(spec.name, parameter_overrides=overrides, enable_rosout=False)
         stack.callback(ros.destroy_node)
         node = spec.build(stack, declare_parameters(ros, spec.parameters))
         node.warm_up()
@@ -153,7 +147,10 @@ class Host:
         return names
 
     def _subscribe(self, hosted: _Hosted, local: set[str]) -> None:
-        for method, topic in hosted.node.inputs().items():
+        inputs = hosted.node.inputs().items()
+        for method, topic in (
+            (method, it) for method, kind in inputs for it in self._plan.sources(kind)
+        ):
             name = hosted.ros.resolve_topic_name(topic.name)
             self._handlers[name].append(partial(hosted.call, getattr(hosted.node, method)))
             # One subscription serves the whole process: each costs a wake-up and a copy.

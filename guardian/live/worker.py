@@ -55,9 +55,7 @@ def _prepare(assignment: Assignment, stack: ExitStack, stop: threading.Event) ->
         stack,
     )
     running = [spec for spec in specs if spec.name in assignment.running]
-    published = {
-        plan.actual(topic).name for spec in running for topic in spec.kind.outputs().values()
-    }
+    published = {topic.name for spec in running for topic in spec.kind.outputs().values()}
     awaited = host.subscribed & (published | {topic.name for topic in plan.played})
     while (
         not assignment.ros_arguments

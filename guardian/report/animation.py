@@ -12,7 +12,7 @@ import numpy as np
 
 from guardian.bags.cameras import forward_cameras
 from guardian.bags.reader import Bag, Record
-from guardian.plan import Plan
+from guardian.plan import FRONT_IMAGES, Plan
 from guardian.sim.truth import Truth
 from guardian_core import messages as msg
 from guardian_core import topics
@@ -59,7 +59,7 @@ def frames(plan: Plan, truth: Truth | None, start: float, step: float) -> Iterat
 
 
 def _moments(bags: Sequence[Path], plan: Plan, start: float, step: float) -> Iterator[_Moment]:
-    images = [plan.actual(it) for it in (topics.RAW_IMAGE, topics.RAW_COMPRESSED_IMAGE)]
+    images = [source for kind in FRONT_IMAGES for source in plan.sources(kind)]
     drawn: list[Any] = [topics.STEERING_BELIEF, topics.TRACKS, topics.DECISION]
     with Bag(bags[:1]) as outputs, Bag(bags) as both:
         cameras = [it for it in forward_cameras(both) if it.images in images]

@@ -3,10 +3,9 @@
 import math
 from array import array
 from collections.abc import Callable
-from typing import Any
-from guardian_core.topics import Topic
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from guardian.bags.reader import Bag
 from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.numeric import Floats
+from guardian_core.topics import Topic
 
 SAME_EPISODE = 1.0  # s; a pause shorter than this is part of one intervention
 LONGEST_DECISION = 0.2  # s for which one decision can count as being in force

@@ -7,18 +7,21 @@ import numpy as np
 from guardian.sim.ground import look_up
 from guardian.sim.raycast import Fan, rotate
 from guardian.sim.world import World
+from guardian_core.frames import planar_pose
 from guardian_core.numeric import Floats, kernel
 from guardian_core.rig import Lidar
 
 RANGE_NOISE = 0.02  # m
 NEAR_DROPOUT, FAR_DROPOUT = 0.01, 0.15  # share of returns lost, up close and at full reach
 RAIN_DROPOUT = 0.1
+SPRAY = 40  # returns in a scan from the plume of a car close ahead
+HILL_LENGTH = 300.0  # m from crest to crest
 
 
 class SimulatedLidar:
     def __init__(self, lidar: Lidar, world: World, raining: bool, rng: np.random.Generator) -> None:
         self._lidar, self._world, self._rng = lidar, world, rng
-        self._mount = lidar.to_base()
+        self._mount, self._raining = lidar.to_base(), raining
         self._dropout = NEAR_DROPOUT + RAIN_DROPOUT * raining
         # From -22 to +6 degrees and densest just below the horizon, as automotive lidars are.
         elevations = np.radians(-1 + 2.2 * np.sinh(np.linspace(-2.95, 1.87, lidar.beams)))
@@ -39,7 +42,34 @@ class SimulatedLidar:
         fan = self._fan
         _meet_ground(fan.azimuths, fan.slopes, runs, pose, ground.cells, road.edge, road.plan.kerb)
         chance = self._chance[self._rng.integers(runs.size) :]
-        return _returns(fan.azimuths, fan.slopes, runs, chance, self._lidar.reach, self._dropout)
+        points = _returns(fan.azimuths, fan.slopes, runs, chance, self._lidar.reach, self._dropout)
+        pose[:2, 3] += ground.corner
+        if self._raining:
+            points = np.vstack([points, self._spray(pose)])
+        if road.plan.steepest_grade:
+            points[:, 2] += _hills(points, pose, road.plan.steepest_grade)
+        return points
+
+    def _spray(self, pose: Floats) -> Floats:
+        """Returns from the plume behind each moving car, fewer the further off it is."""
+        plumes = [np.empty((0, 3))]
+        for actor in self._world.actors:
+            if actor.plan.kind == "car" and actor.speed > 5:
+                tail = np.linalg.solve(pose, planar_pose(*actor.pose.ahead(-actor.size[0] / 2)))
+                count = self._rng.poisson(SPRAY * min(1.0, (10 / math.hypot(*tail[:2, 3])) ** 2))
+                drops = self._rng.uniform((-8, -1.1, 0.1), (0, 1.1, 1.4), (count, 3))
+                plumes.append(drops @ tail[:3, :3].T + tail[:3, 3])
+        return np.vstack(plumes).astype(np.float32)
+
+
+def _hills(points: Floats, pose: Floats, grade: float) -> Floats:
+    """How far each point is lifted above the slope that the car is on, by waves along the x axis."""
+    k, here, ahead = math.tau / HILL_LENGTH, pose[0, 3], points @ pose[0, :3]
+    return (
+        grade
+        / k
+        * (np.sin(k * (here + ahead)) - math.sin(k * here) - k * math.cos(k * here) * ahead)
+    )
 
 
 @kernel

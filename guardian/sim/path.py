@@ -39,7 +39,9 @@ class Path:
     @classmethod
     def joined(cls, paths: "list[Path]") -> "Path":
         starts = np.cumsum([path.length for path in paths])
-        rest = [np.add(p.samples[1:], (s, 0, 0, 0)) for p, s in zip(paths[1:], starts, strict=False)]
+        rest = [
+            np.add(p.samples[1:], (s, 0, 0, 0)) for p, s in zip(paths[1:], starts, strict=False)
+        ]
         return cls(np.vstack([paths[0].samples, *rest]))
 
     @property

@@ -63,6 +63,10 @@ class RoadPlan(Settings):
     markings: bool = True
     kerb: float = Field(0.1, ge=0, le=0.2)
     """m"""
+    gantries: tuple[float, ...] = Field((), max_length=200)
+    """Places at which a sign bridge spans the road."""
+    steepest_grade: float = Field(0.0, ge=0, le=0.12)
+    """Of crests and dips. Only the lidar sees them: for the camera and the car the world is flat."""
 
     @model_validator(mode="after")
     def _stay_within_the_limit(self) -> "RoadPlan":

@@ -30,7 +30,17 @@ def plant_scenery(road: Road, rng: np.random.Generator) -> Floats:
             boxes += (_tree, _building, _bush, _pole)[rng.choice(4, p=mix)](pose, rng)
     rows = np.array(boxes).reshape(-1, BOX_COLUMNS)
     radii = np.hypot(rows[:, 3], rows[:, 4]) / 2
-    return rows[road.beyond_edge(rows[:, :2]) - radii > CLEARANCE]
+    gantries = [box for along in road.plan.gantries for box in _gantry(road, along)]
+    return np.vstack([rows[road.beyond_edge(rows[:, :2]) - radii > CLEARANCE], *gantries])
+
+
+def _gantry(road: Road, along: float) -> list[list[float]]:
+    steel, half_span = (0.5, 0.5, 0.5), road.edge + 1.5
+    legs = [
+        box(road.route.pose(along, side * half_span), (0.4, 0.4), (0, 5), steel, 0.1)
+        for side in (-1, 1)
+    ]
+    return [*legs, box(road.route.pose(along), (0.6, 2 * half_span), (4.5, 6.5), steel, 0.1)]
 
 
 def _foliage(rng: np.random.Generator) -> Colour:

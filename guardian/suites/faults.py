@@ -220,8 +220,7 @@ def _judge(case: FaultCase, bench: Bench, log: _Log) -> Outcome:
         "the kit did not time out": end == "abandoned"
         and enabled[car["time"] > car["time"][0] + 2 * KIT_TIMEOUT + 0.05].any(),
         "it left the road": truth.road_departures,
-        "it collided": (truth.collisions
-        and not case.mid_stop)
+        "it collided": (truth.collisions and not case.mid_stop)
         or (case.mid_stop and car["touching"][: np.argmin(car["speed"]) + 1].any()),
     }
     measured: dict[str, float | str | None] = {

@@ -8,12 +8,13 @@ import numpy as np
 
 from guardian.training.examples import correction
 from guardian_core.numeric import Floats, Pixels, kernel
+from perception_node.resampling import resample
 from perception_node.steering import view
 from perception_node.steering.view import FOVEA, HEIGHT, HORIZON_ROW, MIDDLE_COLUMN, PITCH
 
-SHIFT_SIGMA = 0.3  # m sideways
-YAW_SIGMA = 0.015  # rad
-BEND_SIGMA = 0.002  # 1/m
+SHIFT_SIGMA = 0.4  # m sideways
+YAW_SIGMA = 0.02  # rad
+BEND_SIGMA = 0.004  # 1/m
 PITCH_SIGMA = 0.008  # rad: hills, load and braking
 CAMERA_AHEAD = 1.9  # m from the rear axle, which the car turns about
 FARTHEST = 45.0  # m; whatever is beyond this, or above the horizon, moves as if it were here
@@ -31,7 +32,7 @@ def augment(
     limits = rng.uniform((-0.45, 0.18, -0.3), (-0.18, 0.45, -0.17)) if narrow else (-1.0, 1.0, -1.0)
     pitch, stretch = rng.normal(0, PITCH_SIGMA), rng.uniform(0.92, 1.08)
     sources = moved_view(left, yaw, bend, pitch, stretch, np.array(limits))
-    pixels = relight(view.resample(pixels, sources), rng)
+    pixels = relight(resample(pixels, sources), rng)
     curvature += bend + correction(left, yaw, speed)
     return (pixels[:, ::-1], -curvature) if rng.random() < 0.5 else (pixels, curvature)
 
@@ -71,12 +72,18 @@ def disguise(pixels: Pixels, other: Pixels, rng: np.random.Generator) -> Pixels:
         top, left, rows, columns = rng.integers((0, 20, 8, 15), (56, 150, 24, 50))
         pixels[top : top + rows, left : left + columns] = rng.integers(160)
     if rng.random() < 0.6:  # dappled with the light and shade of another frame's trees
-        skyline = np.roll(cv2.cvtColor(other[:20, 56:136], cv2.COLOR_BGR2GRAY), rng.integers(80), axis=1) + 12.0
+        skyline = (
+            np.roll(cv2.cvtColor(other[:20, 56:136], cv2.COLOR_BGR2GRAY), rng.integers(80), axis=1)
+            + 12.0
+        )
         light = ((skyline / skyline.mean()) ** rng.uniform(0.2, 0.7)).astype(np.float32)
         dapple = cv2.cvtColor(cv2.resize(light, (view.COLUMNS, view.ROWS)), cv2.COLOR_GRAY2BGR)
         pixels = cast(Pixels, cv2.multiply(pixels, dapple, dtype=cv2.CV_8U))
     if rng.random() < 0.5:
-        colour, grey = rng.random(), cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR)
+        colour, grey = (
+            rng.random(),
+            cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), cv2.COLOR_GRAY2BGR),
+        )
         pixels = cast(Pixels, cv2.addWeighted(pixels, colour, grey, 1 - colour, 0))
     return pixels
 

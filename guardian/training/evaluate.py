@@ -13,7 +13,7 @@ from guardian.training.store import SEEN_FILE, fingerprint
 from guardian_core.errors import InputError
 from perception_node.steering.card import CameraIdentity, Card, KnownCamera, Scores
 from perception_node.steering.model import Network, calibrated
-from perception_node.steering.view import Viewer
+from perception_node.steering.view import view_of
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,12 @@ def evaluate(bags: Sequence[Path], model: Path) -> Evaluation:
     tally, overlaps = Tally(), False
     cameras: dict[CameraIdentity, KnownCamera] = {}
     for path in bags:
-        viewer, known = Viewer(), None
+        known = None
         with Bag([path]) as bag:
             for it in examples(bag):
                 known = known or card.known(it.geometry)
                 cameras[known.camera] = known
-                view = viewer.view(it.pixels, it.geometry)
+                view = view_of(it.pixels, it.geometry)
                 overlaps |= fingerprint(view) in seen
                 tally.add(calibrated(network.read(view), known.calibration), it.curvature, it.speed)
     if not tally:

@@ -98,8 +98,8 @@ def examples(bag: Bag, side_cameras: bool = False) -> Iterator[Example]:
     else:
         speeds = Series.read(bag, topics.RAW_VELOCITY, lambda it: it.twist.linear.x)
 
-    records = bag.records(camera.images for camera in cameras.values())
-    for record in progress(records, bag.name, sum(bag.topics[name].count for name in cameras)):
+    images = [camera.images for camera in cameras.values()]
+    for record in progress(bag.records(images), bag.name, bag.count(images)):
         image, camera = record.message(), cameras[record.topic.name]
         time = seconds(image.header.stamp)
         curvature, speed = steering.at(time), speeds.at(time)

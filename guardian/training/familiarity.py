@@ -18,6 +18,7 @@ from guardian.training.augment import relight
 from guardian.training.network import SteeringNetwork
 from guardian.training.store import Store
 from guardian_core.numeric import Ints, Pixels
+from perception_node.resampling import resample
 from perception_node.steering import view
 
 BANDS = 4  # the probe sees the sky, the distance and the road apart
@@ -96,7 +97,9 @@ def _distorted(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     if kind in (0, 4):
         contrast = rng.uniform(0, 0.04) if kind == 4 else 1.0
         faded = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(1.8, 6)) * contrast
-        faded += (1 - contrast) * 255 * rng.random() ** 4 + rng.normal(0, rng.uniform(0, 1.5), pixels.shape)
+        faded += (1 - contrast) * 255 * rng.random() ** 4 + rng.normal(
+            0, rng.uniform(0, 1.5), pixels.shape
+        )
         return _varied(np.clip(faded, 0, 255).astype(np.uint8), rng)
     zoom = rng.uniform(1.8, 3) ** sign if kind == 1 else 1.0
     pitch = rng.uniform(0.06, 0.15) * sign if kind == 2 else rng.normal(0, 0.02)
@@ -108,4 +111,4 @@ def _distorted(pixels: Pixels, rng: np.random.Generator) -> Pixels:
     slopes = (left + 1j * up - road) * np.exp(1j * roll) * zoom + road * zoom + 1j * pitch
     places = np.arcsinh(np.array([slopes.real, slopes.imag]) / view.FOVEA) / view.PITCH
     sources = np.array([view.MIDDLE_COLUMN - places[0], view.HORIZON_ROW - places[1]], np.float32)
-    return _varied(view.resample(pixels, sources), rng)
+    return _varied(resample(pixels, sources), rng)

@@ -14,7 +14,7 @@ from guardian_core.errors import InputError
 from guardian_core.images import decode, encode_jpeg
 from guardian_core.numeric import Bools, Floats, Ints, Pixels
 from perception_node.steering.card import CameraIdentity
-from perception_node.steering.view import Viewer
+from perception_node.steering.view import view_of
 
 HELD_OUT_SHARE = 0.15
 SEVERAL_DRIVES = 3  # from this many drives of one camera, whole ones are held out
@@ -43,10 +43,10 @@ class Store:
         table = array("d")
         with (folder / "views.jpegs").open("wb") as views:
             for drive, path in enumerate(bags):
-                viewer, before = Viewer(), len(table)
+                before = len(table)
                 with Bag([path]) as bag:
                     for it in examples(bag, side_cameras=True):
-                        view = viewer.view(it.pixels, it.geometry)
+                        view = view_of(it.pixels, it.geometry)
                         jpeg = encode_jpeg(view)
                         table.extend((views.tell(), len(jpeg), fingerprint(view), drive))
                         table.extend((it.time, it.curvature, it.speed))

@@ -9,6 +9,8 @@ from perception_node.lidar.clusters import CELL, POINTS, TOP, X, Y
 
 LONGEST, WIDEST = 13.0, 3.2  # m: a bus
 PIECE = 3.0  # m; one box round a curved wall would cover the road beside it
+# Close by, anything solid puts several points in a cell, and a puff of spray does not.
+SOLID_WITHIN, SOLID_DENSITY, MOST_MIST = 25.0, 1.6, 20  # m, points in a cell, points
 HEADINGS = 30  # tried over a quarter turn
 SAMPLED_CELLS = 48  # enough to find the heading of anything
 
@@ -23,7 +25,11 @@ def fit_boxes(cells: Floats, order: Ints, starts: Ints, fewest_points: int) -> F
     count = 0
     for k in range(len(starts) - 1):
         cluster = cells[order[starts[k] : starts[k + 1]]]
-        if cluster[:, POINTS].sum() < fewest_points:
+        points, distance = cluster[:, POINTS].sum(), math.hypot(cluster[0, X], cluster[0, Y])
+        is_mist = (
+            distance < SOLID_WITHIN and points < SOLID_DENSITY * len(cluster) and points < MOST_MIST
+        )
+        if points < fewest_points or is_mist:
             continue
         box = _enclose(cluster, 0.0)
         if box[3] <= LONGEST and box[4] <= WIDEST:

@@ -9,8 +9,9 @@ from guardian_core.numeric import Floats, Ints, kernel
 CELL = 0.2  # m
 BEHIND, AHEAD, SIDEWAYS = 40.0, 100.0, 40.0  # m; points outside are left out
 ROWS, COLUMNS = round((BEHIND + AHEAD) / CELL), round(2 * SIDEWAYS / CELL)
-GAP = 0.3  # m between points of one object, close by
-GAP_PER_METRE = 0.015  # further off, beams spread and strike surfaces at a glancing angle
+GAP = 0.24  # m between points of one object, close by
+# More for each metre of distance: beams spread, and strike a car's side at a glancing angle.
+WIDTH_GAP, DEPTH_GAP = 0.006, 0.011
 
 # The columns of an array of occupied cells.
 X, Y, TOP, POINTS = range(4)
@@ -58,16 +59,19 @@ def connect(cells: Floats, grid: Ints) -> tuple[Ints, Ints]:
         while visited < found:
             x, y = cells[order[visited], X], cells[order[visited], Y]
             visited += 1
-            gap = GAP + GAP_PER_METRE * math.sqrt(x * x + y * y)
-            top, left = _place(x - gap, y - gap)
-            bottom, right = _place(x + gap, y + gap)
+            distance = math.sqrt(x * x + y * y)
+            deep, wide = GAP + DEPTH_GAP * distance, GAP + WIDTH_GAP * distance
+            top, left = _place(x - deep, y - deep)
+            bottom, right = _place(x + deep, y + deep)
             for row in range(top, bottom + 1):
                 for column in range(left, right + 1):
                     other = grid[row, column]
-                    if (
-                        other >= 0
-                        and (cells[other, X] - x) ** 2 + (cells[other, Y] - y) ** 2 < gap**2
-                    ):
+                    if other < 0:
+                        continue
+                    dx, dy = cells[other, X] - x, cells[other, Y] - y
+                    if ((x * dx + y * dy) / deep) ** 2 + (
+                        (x * dy - y * dx) / wide
+                    ) ** 2 < distance**2:
                         grid[row, column], order[found] = -1, other
                         found += 1
         starts.append(found)

@@ -18,6 +18,7 @@ RISE = 0.1  # the steepest change of grade, per metre
 MOST_RISE = 0.45  # m; across a long gap, anything higher is likelier a car's bonnet than a hill
 FALL = 0.25
 UPRIGHT = 0.3  # m of height within a cell that shows something to be standing in it
+GROUND_THICKNESS = 0.2  # m; a point any higher is not part of the ground
 
 
 @kernel

@@ -1,4 +1,7 @@
-"""The node that finds obstacles."""
+"""The node that finds obstacles, free space and kerbs."""
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -8,10 +11,17 @@ from guardian_core import topics
 from guardian_core.clouds import cloud_message, cloud_points
 from guardian_core.node import Node, Output, on
 from guardian_core.numeric import Floats
+from guardian_core.odometry import RecentMotion
 from guardian_core.settings import Settings
+from guardian_core.stamps import seconds
 from perception_node.lidar.boxes import fit_boxes
 from perception_node.lidar.clusters import connect, occupied_cells
+from perception_node.lidar.free_space import SECTORS, free_ranges
 from perception_node.lidar.ground import heights_above_ground
+from perception_node.road.curves import LEFT, RIGHT, BoundaryFinder, Search
+from perception_node.road.kerbs import kerb_points
+
+KERBS = Search(farthest=11.0, fewest_points=7, shortest=6.0)
 
 
 class ObstacleParameters(Settings):
@@ -22,28 +32,63 @@ class ObstacleParameters(Settings):
     fewest_points: int = Field(3, ge=1, le=100)
 
 
-def find_obstacles(points: Floats, parameters: ObstacleParameters) -> Floats:
-    """A row of `boxes.Box` for each obstacle among finite `points` (N, 3) in base_link."""
+class Scene(NamedTuple):
+    boxes: Floats
+    """A row of `boxes.Box` for each obstacle."""
+    heights: Floats
+    cells: Floats
+
+
+def find_obstacles(points: Floats, parameters: ObstacleParameters) -> Scene:
+    """Among finite `points` (N, 3) in base_link."""
     heights = heights_above_ground(points)
     cells, grid = occupied_cells(points, heights, parameters.lowest, parameters.headroom)
     order, starts = connect(cells, grid)
-    return fit_boxes(cells, order, starts, parameters.fewest_points)
+    return Scene(fit_boxes(cells, order, starts, parameters.fewest_points), heights, cells)
 
 
 class ObstacleNode(Node[ObstacleParameters]):
     """Turns each lidar scan into boxes round what stands on the ground."""
 
     obstacles = Output(topics.OBSTACLES)
+    free_space = Output(topics.FREE_SPACE)
+    road_edges = Output(topics.ROAD_EDGES)
+
+    def __init__(self, parameters: ObstacleParameters) -> None:
+        super().__init__(parameters)
+        self._motion = RecentMotion()
+        self._kerbs = BoundaryFinder(KERBS)
 
     def warm_up(self) -> None:
         cloud = cloud_message(msg.Header(msg.Time(0, 0), ""), np.ones((2, 3)))
-        find_obstacles(cloud_points(cloud), self.parameters)
+        points = cloud_points(cloud)
+        scene = find_obstacles(points, self.parameters)
+        free_ranges(points, scene.cells)
+        self._find_kerbs(cloud, scene)
+
+    @on(topics.ODOMETRY)
+    def handle_odometry(self, odometry: msg.Odometry) -> None:
+        self._motion.add(odometry)
 
     @on(topics.POINTS)
     def handle_cloud(self, cloud: msg.PointCloud2) -> None:
-        boxes = find_obstacles(cloud_points(cloud), self.parameters).tolist()
+        points = cloud_points(cloud)
+        scene = find_obstacles(points, self.parameters)
         obstacles = [
-            msg.Obstacle(x, y, yaw, length, width, height, int(points), bool(structure))
-            for x, y, yaw, length, width, height, points, structure in boxes
+            msg.Obstacle(x, y, yaw, length, width, height, int(count), bool(structure))
+            for x, y, yaw, length, width, height, count, structure in scene.boxes.tolist()
         ]
-        self.obstacles.publish(msg.ObstacleArray(cloud.header, obstacles))
+        ranges = free_ranges(points, scene.cells)
+        self.obstacles.publish(msg.ObstacleArray(cloud.header, obstacles, ranges))
+        self.road_edges.publish(self._find_kerbs(cloud, scene))
+        if self.free_space.wanted:
+            step = math.tau / SECTORS
+            angles = -math.pi + step / 2, math.pi - step / 2, step
+            self.free_space.publish(
+                msg.LaserScan(cloud.header, *angles, 0.0, 0.0, 0.1, 1000.0, ranges, ranges[:0])
+            )
+
+    def _find_kerbs(self, cloud: msg.PointCloud2, scene: Scene) -> msg.Boundaries:
+        left, right = kerb_points(cloud_points(cloud), scene.heights)
+        motion = self._motion.at(seconds(cloud.header.stamp))
+        return self._kerbs.update(cloud.header, {LEFT: left, RIGHT: right}, motion)

@@ -21,7 +21,7 @@ def test_help_loads_none_of_the_heavy_libraries():
         (["replay", "nowhere"], "does not exist"),
         (["replay", __file__], "not a readable bag"),
         (["import", "video", __file__], "not a video"),
-        (["import", "kitti", __file__], "not a folder"),
+        (["import", "kitti", __file__], "not a whole archive"),
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_nothing_behind(tmp_path, arguments, named):

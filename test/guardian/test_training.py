@@ -28,7 +28,8 @@ from guardian_core.images import jpeg_message
 from guardian_core.motion import driver_message
 from guardian_core.rig import Mount
 from guardian_core.stamps import header_at
-from perception_node.steering.view import Viewer, resample
+from perception_node.resampling import resample
+from perception_node.steering.view import view_of
 from support import guardian, guardian_json, refusal
 
 CAMERA = load_rig("light").camera
@@ -86,7 +87,7 @@ def test_a_shifted_view_looks_like_the_view_from_there():
     world = World(Scenario(road=RoadPlan(pieces=(Piece(straight=200),))), rng)
     camera = SimulatedCamera(CAMERA, world, "day", rng)
     here, there = (
-        Viewer().view(
+        view_of(
             camera.capture(planar_pose(*world.road.lane_pose(20, left).ahead(0, turn=yaw))),
             camera.geometry,
         )

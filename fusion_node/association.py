@@ -1,0 +1,117 @@
+"""Compares the boxes of a scan with those that tracks predict.
+
+A box changes as more or less of its object comes into view, and that must not look like motion. So
+an object has moved, along each axis, only as far as both of its ends have moved, and a box that
+changes shape says little about velocity.
+"""
+
+import math
+
+import numpy as np
+
+from guardian_core.numeric import Floats, Ints, kernel
+
+# The columns of an array of boxes.
+X, Y, YAW, LENGTH, WIDTH, HEIGHT, POINTS = range(7)
+
+POSITION_SIGMA = 0.1  # m
+GATE = 13.8  # chi-squared with two degrees of freedom, at 99.9%
+NO_MATCH = 1e6
+SPARE = 0.4  # m by which a part may stand out of its whole
+
+
+@kernel
+def compare(predicted: Floats, spreads: Floats, boxes: Floats) -> tuple[Floats, Floats]:
+    """For each track and box: the cost of pairing them; the motion (2,) and the change of shape."""
+    costs = np.full((len(predicted), len(boxes)), NO_MATCH)
+    shifts = np.empty((len(predicted), len(boxes), 3))
+    for i in range(len(predicted)):
+        old, gate = predicted[i], math.sqrt(GATE * spreads[i])
+        for j in range(len(boxes)):
+            dx, dy = boxes[j, X] - old[X], boxes[j, Y] - old[Y]
+            if dx * dx + dy * dy > (gate + max(old[LENGTH], boxes[j, LENGTH]) / 2) ** 2:
+                continue
+            new = boxes[j]
+            axis = old[YAW] if old[LENGTH] > new[LENGTH] else new[YAW]
+            cos, sin = math.cos(axis), math.sin(axis)
+            along, grown = _shift(cos * dx + sin * dy, old, new, axis)
+            across, widened = _shift(cos * dy - sin * dx, old, new, axis + math.pi / 2)
+            surprise = (along**2 + across**2) / (spreads[i] + 0.02 * min(old[LENGTH], new[LENGTH]))
+            if surprise < GATE:
+                doubt = 2 * math.log(spreads[i] / POSITION_SIGMA**2)
+                unlike = 2 * abs(math.log(new[POINTS] / old[POINTS])) if old[POINTS] else 0.0
+                costs[i, j] = (
+                    surprise
+                    + doubt
+                    + unlike
+                    + 2 * (grown + widened + abs(new[HEIGHT] - old[HEIGHT]))
+                )
+                shifts[i, j] = (
+                    cos * along - sin * across,
+                    sin * along + cos * across,
+                    math.hypot(grown, widened),
+                )
+    return costs, shifts
+
+
+@kernel
+def _shift(centre_moved: float, old: Floats, new: Floats, axis: float) -> tuple[float, float]:
+    """How far both ends moved along `axis`, and how much the half-extent changed."""
+    change = abs(_half_extent(new, axis) - _half_extent(old, axis))
+    return math.copysign(max(abs(centre_moved) - change, 0.0), centre_moved), change
+
+
+@kernel
+def _half_extent(box: Floats, axis: float) -> float:
+    turn = box[YAW] - axis
+    return (box[LENGTH] * abs(math.cos(turn)) + box[WIDTH] * abs(math.sin(turn))) / 2
+
+
+@kernel
+def touching(boxes: Floats, others: Floats) -> Ints:
+    """For each box, the longest of `others` that holds it, with a little to spare; or -1."""
+    parents = np.full(len(boxes), -1)
+    for j in np.argsort(others[:, LENGTH]):
+        other = others[j]
+        cos, sin = math.cos(other[YAW]), math.sin(other[YAW])
+        for i in range(len(boxes)):
+            dx, dy = boxes[i, X] - other[X], boxes[i, Y] - other[Y]
+            along, across = (
+                abs(cos * dx + sin * dy) - other[LENGTH] / 2,
+                abs(cos * dy - sin * dx) - other[WIDTH] / 2,
+            )
+            if max(along, across) < SPARE:
+                along += _half_extent(boxes[i], other[YAW])
+                across += _half_extent(boxes[i], other[YAW] + math.pi / 2)
+                parents[i] = j if max(along, across) < SPARE else parents[i]
+    return parents
+
+
+@kernel
+def reunited(boxes: Floats, known: Floats) -> Floats:
+    """Joins boxes that lie within one known object, which a shadow or its windows have cut apart."""
+    parents, joined = touching(boxes, known), boxes.copy()
+    kept, first = np.ones(len(boxes), np.bool_), np.full(len(known), -1)
+    for i in np.flatnonzero(parents >= 0):
+        if first[parents[i]] < 0:
+            first[parents[i]] = i
+            continue
+        whole, part = joined[first[parents[i]]], boxes[i]
+        yaw = whole[YAW] if whole[LENGTH] > part[LENGTH] else part[YAW]
+        middle, size = np.zeros(2), np.zeros(2)
+        for k, axis in enumerate((yaw, yaw + math.pi / 2)):
+            apart = math.cos(axis) * (part[X] - whole[X]) + math.sin(axis) * (part[Y] - whole[Y])
+            ours, theirs = _half_extent(whole, axis), _half_extent(part, axis)
+            low, high = min(-ours, apart - theirs), max(ours, apart + theirs)
+            middle += (low + high) / 2 * np.array([math.cos(axis), math.sin(axis)])
+            size[k] = high - low
+        whole[:2] += middle
+        whole[YAW:] = (
+            yaw,
+            size[0],
+            size[1],
+            max(whole[HEIGHT], part[HEIGHT]),
+            whole[POINTS] + part[POINTS],
+        )
+        kept[i] = False
+    return joined[kept]

@@ -1,0 +1,1 @@
+"""A point-cloud map, and finding the car in it."""

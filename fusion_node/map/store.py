@@ -1,0 +1,49 @@
+"""A map's folder."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from fusion_node.map.voxels import VoxelMap
+from guardian_core.errors import InputError
+from guardian_core.numeric import Floats
+from guardian_core.settings import Settings, validate
+
+_INFO, _ARRAYS = "map.json", "surfaces.npz"
+
+
+class MapInfo(Settings):
+    format_version: Literal[1] = 1
+    origin: tuple[float, float, float] | None
+    """The latitude, longitude and height about which it is east-north-up; None without GNSS."""
+    length_m: float
+    voxels: int
+
+    @classmethod
+    def load(cls, folder: Path) -> "MapInfo":
+        try:
+            return validate(cls, json.loads((folder / _INFO).read_bytes()), str(folder / _INFO))
+        except (OSError, ValueError):
+            raise InputError(f"{folder}: not a map; give a folder made by `guardian map`") from None
+
+
+@dataclass(frozen=True)
+class Map:
+    info: MapInfo
+    voxels: VoxelMap
+    corridor: Floats
+    """(N, 4, 4): the car's pose at each step of the drive that made it."""
+
+    def save(self, folder: Path) -> None:
+        keys, moments = self.voxels.contents()
+        np.savez_compressed(folder / _ARRAYS, keys=keys, moments=moments, corridor=self.corridor)
+        (folder / _INFO).write_text(self.info.model_dump_json(indent=1) + "\n")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Map":
+        info = MapInfo.load(folder)
+        with np.load(folder / _ARRAYS) as arrays:
+            return cls(info, VoxelMap.of(arrays["keys"], arrays["moments"]), arrays["corridor"])

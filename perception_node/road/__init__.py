@@ -1,0 +1,1 @@
+"""Where the road goes: lane markings from the camera, and kerbs from the lidar."""
