@@ -40,15 +40,26 @@ stubs: install
 
 # The shipped steering model. UDACITY is a folder with udacity_ch2.mp4 and udacity_ch2.csv.
 UDACITY ?= ../shared/data/steering
+SHIPPED := perception_node/models/shipped
 DRIVES := runs/model-data
+APPROACHES := $(addprefix $(DRIVES)/approaches-,10 11)
 SIMULATED := $(addprefix $(DRIVES)/simulated-,0 1 2 3 4 5 6 7)
 
 $(DRIVES)/simulated-%: | install
 	$(BIN)/guardian demonstrate --seed $* --out $@
 
+$(DRIVES)/approaches-%: | install
+	$(BIN)/guardian demonstrate --approaches --clips 1800 --seed $* --out $@
+
 $(DRIVES)/udacity-0-3119: | install
 	$(BIN)/guardian import video $(UDACITY)/udacity_ch2.mp4 --labels $(UDACITY)/udacity_ch2.csv \
 		--frames 0-3119 --out $@
 
-model: $(SIMULATED) $(DRIVES)/udacity-0-3119
-	$(BIN)/guardian train $^ --steps 24000 --out perception_node/models/shipped --overwrite
+$(DRIVES)/calibrated: $(SIMULATED) $(DRIVES)/udacity-0-3119
+	$(BIN)/guardian train $^ --steps 24000 --out $@
+
+# The real frames are few, so the ones held out for calibration are learned from at the end too.
+model: $(DRIVES)/calibrated $(APPROACHES) $(DRIVES)/simulated-8
+	$(BIN)/guardian train $(SIMULATED) $(APPROACHES) $(DRIVES)/udacity-0-3119 \
+		--from $< --use-all --steps 8000 --seed 1 --out $(SHIPPED) --overwrite
+	$(BIN)/guardian evaluate $(DRIVES)/simulated-8 --model $(SHIPPED) --approve

@@ -11,8 +11,8 @@ import numpy as np
 
 from guardian_core.numeric import Floats, Ints, kernel
 
-# The columns of an array of boxes.
-X, Y, YAW, LENGTH, WIDTH, HEIGHT, POINTS = range(7)
+# The columns of an array of boxes. CUT is a unit vector towards a side that something hides, or 0.
+X, Y, YAW, LENGTH, WIDTH, HEIGHT, POINTS, CUT_X, CUT_Y = range(BOX_COLUMNS := 9)
 
 POSITION_SIGMA = 0.1  # m
 GATE = 13.8  # chi-squared with two degrees of freedom, at 99.9%
@@ -56,9 +56,13 @@ def compare(predicted: Floats, spreads: Floats, boxes: Floats) -> tuple[Floats, 
 
 @kernel
 def _shift(centre_moved: float, old: Floats, new: Floats, axis: float) -> tuple[float, float]:
-    """How far both ends moved along `axis`, and how much the half-extent changed."""
-    change = abs(_half_extent(new, axis) - _half_extent(old, axis))
-    return math.copysign(max(abs(centre_moved) - change, 0.0), centre_moved), change
+    """How far the object moved along `axis`, and the change of shape that casts doubt on that."""
+    growth = _half_extent(new, axis) - _half_extent(old, axis)
+    for box in (new, old):
+        cut = box[CUT_X] * math.cos(axis) + box[CUT_Y] * math.sin(axis)
+        if abs(cut) > 0.7:  # it is coming out from behind something, and only its free end is real
+            return centre_moved - math.copysign(1.0, cut) * growth, abs(growth)
+    return math.copysign(max(abs(centre_moved) - abs(growth), 0.0), centre_moved), abs(growth)
 
 
 @kernel
@@ -106,7 +110,7 @@ def reunited(boxes: Floats, known: Floats) -> Floats:
             middle += (low + high) / 2 * np.array([math.cos(axis), math.sin(axis)])
             size[k] = high - low
         whole[:2] += middle
-        whole[YAW:] = (
+        whole[YAW:CUT_X] = (
             yaw,
             size[0],
             size[1],
@@ -115,3 +119,23 @@ def reunited(boxes: Floats, known: Floats) -> Floats:
         )
         kept[i] = False
     return joined[kept]
+
+
+@kernel
+def mark_cuts(boxes: Floats, free_ranges: Floats) -> None:
+    """Sets CUT for boxes in base_link that have something nearer just beyond one of their sides."""
+    sectors = len(free_ranges)
+    for box in boxes:
+        distance, bearing = math.hypot(box[X], box[Y]), math.atan2(box[Y], box[X])
+        spread = (
+            math.atan(_half_extent(box, bearing + math.pi / 2) / distance)
+            + 0.5 * math.tau / sectors
+        )
+        nearer = distance - _half_extent(box, bearing) - 1.0
+        cut = 0
+        for side in (-1, 1):
+            sector = int(((bearing + side * spread) / math.tau + 1.5) * sectors)
+            cut += side * (
+                min(free_ranges[sector % sectors], free_ranges[(sector + side) % sectors]) < nearer
+            )
+        box[CUT_X], box[CUT_Y] = -cut * math.sin(bearing), cut * math.cos(bearing)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from fusion_node.association import (
+    BOX_COLUMNS,
     GATE,
     LENGTH,
     NO_MATCH,
@@ -18,7 +19,7 @@ from fusion_node.association import (
 )
 from guardian_core.numeric import Bools, Floats, Ints, kernel
 
-VELOCITY_DRIFT = 2.0  # m/s in one second
+DRIFT_SPEEDS, VELOCITY_DRIFTS = (1.5, 4.0), (1.0, 2.0)  # m/s of change in a second, slow and fast
 TURN_GAIN, TURNING_SPEED = 1.5, 2.5  # 1/s, and the m/s below which a direction is too noisy
 FIRST_SPEED_SIGMA = 8.0  # m/s
 FRAGMENT_SPEED_SIGMA = 1.0  # m/s from the object that a new box has split off
@@ -32,12 +33,13 @@ LIFETIME = 4.0  # s for which an unseen object is expected to stay as it was
 BIRTH = 0.1  # the prior for something seen where nothing was known
 PUBLISHED, FORGOTTEN = 0.5, 0.15
 ESTABLISHED = 5  # sightings, before a track may coast behind something
+SOLID = 8  # points, likewise
 MOVING_PRIOR = 0.1
 
 TRACK = np.dtype(
     [
         ("id", np.uint32),
-        ("box", np.float64, 7),
+        ("box", np.float64, BOX_COLUMNS),
         ("velocity", np.float64, 2),
         ("covariance", np.float64, (4, 4)),
         ("turn_rate", np.float64),
@@ -57,17 +59,18 @@ class Tracker:
     def predict(self, dt: float) -> None:
         """`dt` is a little negative when one sensor's measurement overtakes another's."""
         motion = np.eye(4) + dt * np.eye(4, k=2)
-        push = VELOCITY_DRIFT**2 * max(dt, 0.0) * np.array([[dt**2 / 3, dt / 2], [dt / 2, 1]])
+        push = np.kron(max(dt, 0.0) * np.array([[dt**2 / 3, dt / 2], [dt / 2, 1]]), np.eye(2))
+        drift = np.interp(np.hypot(*self.tracks["velocity"].T), DRIFT_SPEEDS, VELOCITY_DRIFTS)
+        drift = np.maximum(drift, np.minimum(10 * self.tracks["unsteadiness"], VELOCITY_DRIFTS[1]))
         self.tracks["box"][:, :2] += self.tracks["velocity"] * dt
         turned = self.tracks["velocity"] @ (1, 1j) * np.exp(1j * self.tracks["turn_rate"] * dt)
         self.tracks["velocity"] = np.column_stack([turned.real, turned.imag])
-        self.tracks["covariance"] = motion @ self.tracks["covariance"] @ motion.T + np.kron(
-            push, np.eye(2)
-        )
+        spread = motion @ self.tracks["covariance"] @ motion.T
+        self.tracks["covariance"] = spread + drift[:, None, None] ** 2 * push
         self.tracks["existence"] *= math.exp(-max(dt, 0.0) / LIFETIME)
 
     def observe_boxes(self, boxes: Floats, walls: Floats, hidden: Bools) -> None:
-        """Takes a scan's (N, 7) boxes and fixed `walls`, and which tracks it could not have seen."""
+        """Takes a scan's boxes and fixed `walls`, and which tracks it could not have seen."""
         tracks = self.tracks
         boxes = reunited(boxes, tracks["box"][tracks["sightings"] >= ESTABLISHED])
         spreads = tracks["covariance"][:, [0, 1], [0, 1]].max(axis=1) + POSITION_SIGMA**2
@@ -75,7 +78,9 @@ class Tracker:
         rows, columns = _assign(costs + 8 / tracks["sightings"][:, None] ** 0.5)
         born = self._born_from_boxes(np.delete(boxes, columns, axis=0), walls)
 
-        excused = (hidden & (tracks["sightings"] >= ESTABLISHED)) | (tracks["box"][:, POINTS] == 0)
+        excused = (
+            hidden & (tracks["sightings"] >= ESTABLISHED) & (tracks["box"][:, POINTS] >= SOLID)
+        ) | (tracks["box"][:, POINTS] == 0)
         evidence = np.where(excused, 1.0, 1 - DETECTION_RATE)
         evidence[rows] = _likelihood_ratio(boxes[columns])
         seen, (shift, change) = tracks[rows], np.split(shifts[rows, columns], [2], axis=1)
@@ -110,8 +115,9 @@ class Tracker:
         evidence[rows] = RADAR_LIKELIHOOD_RATIO
 
         # A radar often reports one car twice, so only a target that fits no track is new.
-        new = costs.min(axis=0, initial=NO_MATCH) > GATE
-        boxes = np.zeros((new.sum(), 7))
+        twins = np.triu(np.linalg.norm(places[:, None] - places, axis=2) < 1.0, k=1).any(axis=0)
+        new = (costs.min(axis=0, initial=NO_MATCH) > GATE) & ~twins
+        boxes = np.zeros((new.sum(), BOX_COLUMNS))
         boxes[:, :2], boxes[:, LENGTH:POINTS] = places[new], RADAR_BOX
         born = self._born(boxes, RADAR_SIGMAS[0], 1.0, RADAR_LIKELIHOOD_RATIO)
         born["velocity"] = speeds[new, None] * bearings[new]
@@ -177,9 +183,12 @@ def _corrected(tracks: Tracks, slopes: Floats, errors: Floats, noise: Floats) ->
     before = tracks["velocity"] @ (1, 1j)
     turning = (np.abs(before) > TURNING_SPEED) & (tracks["sightings"] >= ESTABLISHED)
     veer = np.angle((before + steps[:, 2:] @ (1, 1j)) * before.conj())
-    tracks["turn_rate"] = turning * np.clip(0.93 * tracks["turn_rate"] + TURN_GAIN * veer, -0.7, 0.7)
+    tracks["turn_rate"] = turning * np.clip(
+        0.93 * tracks["turn_rate"] + TURN_GAIN * veer, -0.7, 0.7
+    )
     tracks["velocity"] += steps[:, 2:]
     tracks["covariance"] -= gains @ shared.swapaxes(1, 2)
+    tracks["covariance"] = (tracks["covariance"] + tracks["covariance"].swapaxes(1, 2)) / 2
     tracks["sightings"] += 1
     return tracks
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fusion_node.association import LENGTH, POSITION_SIGMA, YAW
+from fusion_node.association import BOX_COLUMNS, CUT_X, LENGTH, POSITION_SIGMA, YAW, mark_cuts
 from fusion_node.tracker import Tracker, Tracks
 from guardian_core import messages as msg
 from guardian_core import topics
@@ -33,7 +33,12 @@ class TrackingNode(Node[NoParameters]):
         self._time = -math.inf
 
     def warm_up(self) -> None:
-        Tracker().observe_boxes(np.ones((1, 7)), np.ones((1, 7)), np.zeros(0, bool))
+        boxes = _in_odom(
+            [msg.Obstacle(1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 9, False)],
+            np.ones(4, np.float32),
+            Motion(0, 0, 0, 0, 0),
+        )
+        Tracker().observe_boxes(boxes, boxes, np.zeros(0, bool))
 
     @on(topics.TF_STATIC)
     def handle_mountings(self, message: msg.TFMessage) -> None:
@@ -48,10 +53,10 @@ class TrackingNode(Node[NoParameters]):
         if not (motion := self._advance(scan.header)):
             return
         walls = [it for it in scan.obstacles if it.structure]
-        boxes = _in_odom([it for it in scan.obstacles if not it.structure], motion)
-        self._tracker.observe_boxes(
-            boxes, _in_odom(walls, motion), self._hidden(scan.free_ranges, motion)
-        )
+        movable = [it for it in scan.obstacles if not it.structure]
+        free = scan.free_ranges.copy()  # writeable wherever it came from, so that one kernel serves
+        boxes, fixed = (_in_odom(it, free, motion) for it in (movable, walls))
+        self._tracker.observe_boxes(boxes, fixed, self._hidden(free, motion))
         self._publish(scan.header, motion, walls)
 
     @on(topics.RADAR_TARGETS)
@@ -99,10 +104,17 @@ class TrackingNode(Node[NoParameters]):
         self.tracks.publish(msg.TrackArray(msg.Header(header.stamp, BASE_LINK), messages))
 
 
-def _in_odom(obstacles: Sequence[msg.Obstacle], motion: Motion) -> Floats:
-    rows = [(it.x, it.y, it.yaw, it.length, it.width, it.height, it.points) for it in obstacles]
-    boxes = np.array(rows, dtype=float).reshape(-1, 7)
-    boxes[:, :2] = boxes[:, :2] @ planar_rotation(motion.yaw).T + motion[:2]
+def _in_odom(obstacles: Sequence[msg.Obstacle], free_ranges: Floats, motion: Motion) -> Floats:
+    rows = [
+        (it.x, it.y, it.yaw, it.length, it.width, it.height, it.points, 0, 0) for it in obstacles
+    ]
+    boxes, rotation = (
+        np.array(rows, dtype=float).reshape(-1, BOX_COLUMNS),
+        planar_rotation(motion.yaw),
+    )
+    mark_cuts(boxes, free_ranges)
+    boxes[:, :2] = boxes[:, :2] @ rotation.T + motion[:2]
+    boxes[:, CUT_X:] = boxes[:, CUT_X:] @ rotation.T
     boxes[:, YAW] += motion.yaw
     return boxes
 
@@ -112,7 +124,7 @@ def _track_messages(tracks: Tracks) -> list[msg.Track]:
     columns = (tracks[name].tolist() for name in ("id", "box", "velocity", "existence"))
     messages = []
     for number, box, (vx, vy), existence, covariance in zip(*columns, covariances, strict=True):
-        x, y, yaw, length, width, height, points = box
+        x, y, yaw, length, width, height, points, _, _ = box
         label = _label(length, width, height, math.hypot(vx, vy)) if points else "unknown"
         shape = (wrap_angle(yaw), vx, vy, length, width, height)
         messages.append(msg.Track(number, x, y, *shape, covariance, existence, label))

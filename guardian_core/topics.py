@@ -1,7 +1,7 @@
 """Every topic of the stack: its name, its type and how it is delivered."""
 
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from guardian_core import messages as msg
 
@@ -23,8 +23,16 @@ class Topic(Generic[M]):
     def type_name(self) -> str:
         return self.type.__msgtype__  # type: ignore[attr-defined]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Our message classes are made at run time, so another process is told only their name."""
+        return _rebuilt, (self.type_name, {**vars(self), "type": None})
+
     def renamed(self, name: str) -> "Topic[M]":
         return replace(self, name=name)
+
+
+def _rebuilt(type_name: str, fields: dict[str, Any]) -> Topic[Any]:
+    return Topic(**fields | {"type": msg.TYPESTORE.types[type_name]})
 
 
 # From sensor drivers, the simulator or a bag. `inputs` in the configuration renames them.

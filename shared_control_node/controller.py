@@ -42,7 +42,7 @@ class Choice:
 
 class Controller:
     def __init__(self, parameters: ControlParameters, car: Car) -> None:
-        self._steering = SteeringGuard(parameters.steering)
+        self._steering = SteeringGuard(parameters.steering, car.body)
         self._braking = BrakingGuard(parameters.braking, car)
         self._autonomy = Autonomy(parameters.autonomy, self._braking.outline)
         self._time = math.inf

@@ -35,6 +35,7 @@ class SharedControlNode(Node[ControlParameters]):
         self._odometry: msg.Odometry | None = None
         self._driver: msg.DriverInput | None = None
         self._belief: msg.SteeringBelief | None = None
+        self._lane: msg.Boundaries | None = None
         self._tracks: msg.TrackArray | None = None
         self._track_rows = track_rows([])
         self._decided_at = -math.inf
@@ -62,6 +63,10 @@ class SharedControlNode(Node[ControlParameters]):
     @on(topics.VEHICLE_STATE)
     def handle_vehicle(self, vehicle: msg.VehicleState) -> None:
         self._mode = Mode(vehicle.mode)
+
+    @on(topics.LANE)
+    def handle_lane(self, lane: msg.Boundaries) -> None:
+        self._lane = lane
 
     @on(topics.STEERING_BELIEF)
     def handle_belief(self, belief: msg.SteeringBelief) -> None:
@@ -145,9 +150,10 @@ class SharedControlNode(Node[ControlParameters]):
         if self._tracks and Sense.LIDAR not in self._lost and self._fresh(self._tracks.header):
             age = self.now - seconds(self._tracks.header.stamp)
             tracks = moved_on(self._track_rows, age, speed, yaw_rate)
+        lane = self._lane if self._lane and self._fresh(self._lane.header) else None
         command = Command(driver.curvature, driver.acceleration)
         return Situation(
-            self.steady, speed, command, driver.turn_signal != 0, self._modes(speed), tracks
+            self.steady, speed, command, driver.turn_signal != 0, self._modes(speed), tracks, lane
         )
 
     def _modes(self, speed: float) -> list[msg.SteeringMode] | None:

@@ -18,6 +18,9 @@ LONGEST_STOP = 12.0  # s
 STEP = 0.05  # s
 WANDER = 0.15  # m/s^2 that anything moving may accelerate unforeseen
 MOVING = 0.5  # m/s
+# Oncoming traffic follows a road that one arc cannot foretell, and braking would not avoid it
+# anyway. It counts only when it is so near that braking at least softens the blow.
+ONCOMING, ONCOMING_HORIZON = 3.0, 0.8  # m/s and s
 
 # Rows from `track_rows`, and from `along_arc`, where x is along the arc and y is left of it.
 X, Y, VX, VY, LENGTH, WIDTH, VAR_POSITION, COVARIANCE, VAR_VELOCITY, EXISTENCE, YAW = range(11)
@@ -110,6 +113,8 @@ def collision_probability(tracks: Floats, speed: float, plan: Plan, outline: Out
 
 @kernel
 def _overlap(it: Floats, time: float, travelled: float, outline: Outline) -> float:
+    if it[VX] < -ONCOMING and time > ONCOMING_HORIZON:
+        return 0.0
     variance = it[VAR_POSITION] + 2 * time * it[COVARIANCE] + time**2 * it[VAR_VELOCITY]
     if it[VX] ** 2 + it[VY] ** 2 > MOVING**2:
         variance += (WANDER * time**2 / 2) ** 2

@@ -22,6 +22,7 @@ class Situation:
     """The manoeuvres that the steering model offers, if it is trusted."""
     tracks: Floats | None
     """Rows as `risk.track_rows` makes them, at `time`."""
+    lane: msg.Boundaries | None = None
 
     def nearest_mode(self, curvature: float) -> msg.SteeringMode | None:
         def distance(mode: msg.SteeringMode) -> float:

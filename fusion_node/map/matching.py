@@ -67,7 +67,9 @@ def refine(voxels: VoxelMap, points: Floats, guess: Floats) -> Match:
 
 def search(voxels: VoxelMap, points: Floats, guess: Floats, radius: float, turn: float) -> Match:
     """From a guess that may be `radius` metres and `turn` radians out."""
-    raised = points[(points[:, 2] > RAISED) & (np.hypot(points[:, 0], points[:, 1]) < REACH * 2 / 3)]
+    raised = points[
+        (points[:, 2] > RAISED) & (np.hypot(points[:, 0], points[:, 1]) < REACH * 2 / 3)
+    ]
     raised = raised[:: 1 + len(raised) // SEARCH_POINTS]
     shifts = SEARCH_STEP * np.arange(-(steps := math.ceil(radius / SEARCH_STEP)), steps + 1)
     best_score, best = -1.0, guess

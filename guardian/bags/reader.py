@@ -27,7 +27,9 @@ class Record(NamedTuple):
         try:
             return msg.deserialize(self.data, self.topic.type)
         except SerdeError:
-            raise InputError(f"{self.topic.name} does not hold {self.topic.type_name} as we know it; leave it out") from None
+            raise InputError(
+                f"{self.topic.name} does not hold {self.topic.type_name} as we know it; leave it out"
+            ) from None
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,13 @@ class Bag:
 
     def __enter__(self) -> "Bag":
         with ExitStack() as stack:
-            self._files = [open_storage(file, stack) for path in self._paths for file in storage_files(path)]
+            self._files = [
+                open_storage(file, stack) for path in self._paths for file in storage_files(path)
+            ]
             self._stack = stack.pop_all()
-        for name, type_name, count in (channel for file in self._files for channel in file.channels):
+        for name, type_name, count in (
+            channel for file in self._files for channel in file.channels
+        ):
             before = self.topics[absolute(name)].count if absolute(name) in self.topics else 0
             self.topics[absolute(name)] = Contents(type_name, before + count)
         self._files = [file for file in self._files if any(count for _, _, count in file.channels)]
@@ -88,4 +94,8 @@ def _records(file: Storage, wanted: dict[str, Topic[Any]]) -> Iterator[Record]:
     names = {name for name, _, _ in file.channels if absolute(name) in wanted}
     for name, time, data in file.read(names) if names else ():
         topic = wanted[absolute(name)]
-        yield Record(time / NANOSECONDS, topic, msg.TYPESTORE.ros1_to_cdr(data, topic.type_name) if file.ros1 else data)
+        yield Record(
+            time / NANOSECONDS,
+            topic,
+            msg.TYPESTORE.ros1_to_cdr(data, topic.type_name) if file.ros1 else data,
+        )

@@ -55,7 +55,9 @@ def role_name(kind: Topic[Any]) -> str:
     """As in the `inputs` settings, where it is one of them."""
     names = {kind: setting for setting, kind in INPUT_SETTINGS.items()}
     names |= dict.fromkeys(FRONT_IMAGES, "camera") | dict.fromkeys(OTHER_IMAGES, "other_cameras")
-    return (names | {topics.CAN_FRAMES: "can", topics.DRIVER_INPUT: "driver"}).get(kind, "mountings")
+    return (names | {topics.CAN_FRAMES: "can", topics.DRIVER_INPUT: "driver"}).get(
+        kind, "mountings"
+    )
 
 
 def _of_type(bag: Bag, kind: Topic[Any]) -> list[str]:

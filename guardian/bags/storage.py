@@ -43,7 +43,9 @@ def storage_files(path: Path) -> list[Path]:
         path = path / "bag"
     if not path.exists():
         raise InputError(f"{path}: no such bag; check the path")
-    files = [it for it in path.iterdir() if it.suffix.lower() in _SUFFIXES] if path.is_dir() else [path]
+    files = (
+        [it for it in path.iterdir() if it.suffix.lower() in _SUFFIXES] if path.is_dir() else [path]
+    )
     files = [it for it in files if not (it.suffix == ".zstd" and it.with_suffix("") in files)]
     if not files:
         raise InputError(f"{path}: no .mcap, .db3 or .bag file in it; give a bag's own folder")
@@ -67,12 +69,16 @@ class _Rosbags:
         self._path, self.ros1 = path, path.suffix.lower() == ".bag"
         self._reader = rosbag1.Reader(path) if self.ros1 else rosbag2.Reader(path)
         stack.enter_context(self._reader)
-        self.channels = [(it.topic, _type_name(it.msgtype), it.msgcount) for it in self._reader.connections]
+        self.channels = [
+            (it.topic, _type_name(it.msgtype), it.msgcount) for it in self._reader.connections
+        ]
         self.start, self.end = self._reader.start_time, self._reader.end_time
 
     def read(self, topics: Set[str]) -> Iterator[tuple[str, int, bytes]]:
         with _blaming(self._path):
-            for connection, time, data in self._reader.messages([it for it in self._reader.connections if it.topic in topics]):
+            for connection, time, data in self._reader.messages(
+                [it for it in self._reader.connections if it.topic in topics]
+            ):
                 yield connection.topic, time, _plain(data, self.ros1)
 
 
@@ -92,7 +98,11 @@ class _Mcap:
         if summary and (totals := summary.statistics):
             self.start, self.end = totals.message_start_time, totals.message_end_time
             self.channels = [
-                (it.topic, _schema_name(summary.schemas.get(it.schema_id)), totals.channel_message_counts.get(it.id, 0))
+                (
+                    it.topic,
+                    _schema_name(summary.schemas.get(it.schema_id)),
+                    totals.channel_message_counts.get(it.id, 0),
+                )
                 for it in summary.channels.values()
             ]
             return
@@ -100,13 +110,21 @@ class _Mcap:
         self.start, self.end = sys.maxsize, 0
         for schema, channel, message in self._salvage():
             counts[channel.topic, _schema_name(schema)] += 1
-            self.start, self.end = min(self.start, message.log_time), max(self.end, message.log_time)
+            self.start, self.end = (
+                min(self.start, message.log_time),
+                max(self.end, message.log_time),
+            )
         self.channels = [(*key, count) for key, count in counts.items()]
-        print(f"guardian: {path} was cut off; using its first {counts.total()} messages", file=sys.stderr)
+        print(
+            f"guardian: {path} was cut off; using its first {counts.total()} messages",
+            file=sys.stderr,
+        )
 
     def read(self, topics: Set[str]) -> Iterator[tuple[str, int, bytes]]:
         with _blaming(self._path), self._path.open("rb") as file:
-            for _, channel, it in SeekingReader(file).iter_messages(topics) if self._indexed else self._salvage():
+            for _, channel, it in (
+                SeekingReader(file).iter_messages(topics) if self._indexed else self._salvage()
+            ):
                 if channel.topic in topics:
                     yield channel.topic, it.log_time, _plain(it.data, self.ros1)
 

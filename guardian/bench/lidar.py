@@ -36,19 +36,34 @@ def time_lidar(data: Path) -> Iterator[Timing]:
     source = "KITTI" if (data / "kitti").is_dir() else "simulated"
     name = f"{len(scans[0]):,} points to boxes ({source})"
     rng = np.random.default_rng(0)
-    tenfold = [np.repeat(it, 10, axis=0) + rng.normal(0, 0.02, (10 * len(it), 3)).astype(np.float32) for it in scans[:3]]
+    tenfold = [
+        np.repeat(it, 10, axis=0) + rng.normal(0, 0.02, (10 * len(it), 3)).astype(np.float32)
+        for it in scans[:3]
+    ]
     large_ms, small_ms = median_ms(_each(tenfold, _boxes), _each(scans[:3], _boxes), calls=3)
-    yield Timing(f"{len(tenfold[0]):,} points to boxes", large_ms, "ours on a tenth of them, times 12", 12 * small_ms)
+    yield Timing(
+        f"{len(tenfold[0]):,} points to boxes",
+        large_ms,
+        "ours on a tenth of them, times 12",
+        12 * small_ms,
+    )
     if not all(map(find_spec, ("pypatchworkpp", "open3d", "kiss_icp"))):
         yield missing(name, _each(scans, _boxes), "Patchwork++, Open3D and KISS-ICP")
         return
     from guardian.bench import lidar_peers
 
-    for peer, run in (("Patchwork++, the ground alone", lidar_peers.patchwork()), ("Open3D: voxels, plane, DBSCAN", lidar_peers.open3d_boxes)):
+    for peer, run in (
+        ("Patchwork++, the ground alone", lidar_peers.patchwork()),
+        ("Open3D: voxels, plane, DBSCAN", lidar_peers.open3d_boxes),
+    ):
         ours_ms, peer_ms = median_ms(_each(scans, _boxes), _each(scans, run), rounds=3, calls=10)
         yield Timing(name, ours_ms, peer, peer_ms)
     there_and_back = scans + scans[-2:0:-1]
-    ours_ms, peer_ms = median_ms(_each(there_and_back, _follower(scans)), _each(there_and_back, lidar_peers.kiss_icp()), rounds=3)
+    ours_ms, peer_ms = median_ms(
+        _each(there_and_back, _follower(scans)),
+        _each(there_and_back, lidar_peers.kiss_icp()),
+        rounds=3,
+    )
     yield Timing(f"scan to a pose in a map ({source})", ours_ms, "KISS-ICP", peer_ms)
 
 
@@ -81,11 +96,15 @@ def _kitti_scans(source: Path) -> list[Floats]:
     with tempfile.TemporaryDirectory() as folder:
         import_kitti(source, Path(folder) / "bag")
         with Bag([Path(folder) / "bag"]) as bag:
-            return [cloud_points(it) for it in itertools.islice(bag.messages(topics.RAW_POINTS), SCANS)]
+            return [
+                cloud_points(it) for it in itertools.islice(bag.messages(topics.RAW_POINTS), SCANS)
+            ]
 
 
 def _simulated_scans() -> list[Floats]:
     rng = np.random.default_rng(0)
     world = World(load_scenario("traffic"), rng)
     lidar = SimulatedLidar(_LIDAR, world, False, rng)
-    return [lidar.scan(planar_pose(*world.road.lane_pose(SCAN_SPACING * it))) for it in range(SCANS)]
+    return [
+        lidar.scan(planar_pose(*world.road.lane_pose(SCAN_SPACING * it))) for it in range(SCANS)
+    ]

@@ -9,18 +9,23 @@ from guardian.cli import options
 
 
 @click.command()
-@click.argument("suite", type=click.Choice(["faults"]))
+@click.argument("suite", type=click.Choice(["faults", "steering"]))
 @options.seed
 @click.option(
     "--limit", type=click.IntRange(1), help="Run only this many cases, drawn by the seed."
 )
+@click.option("--model", type=options.EXISTING, help="For the steering suite: a model's folder.")
 @options.as_json
-def scenarios(suite: str, seed: int, limit: int | None, as_json: bool) -> int:
+def scenarios(suite: str, seed: int, limit: int | None, model: Path | None, as_json: bool) -> int:
     """Run a suite of simulated cases. Exits 1 if any fails."""
-    from guardian.suites.faults import fault_cases, run_fault_case
+    from guardian.suites import faults, steering
     from guardian.suites.harness import run_all, sample
 
-    outcomes = run_all(run_fault_case, sample(fault_cases(seed), limit, seed))
+    if suite == "faults":
+        outcomes = run_all(faults.run_fault_case, sample(faults.fault_cases(seed), limit, seed))
+    else:
+        cases = steering.steering_cases(seed, str(model or "shipped"))
+        outcomes = run_all(steering.run_steering_case, sample(cases, limit, seed))
     failed = [it for it in outcomes if it.failures]
     result = {
         "suite": suite,
@@ -36,7 +41,9 @@ def scenarios(suite: str, seed: int, limit: int | None, as_json: bool) -> int:
 
 
 @click.command()
-@click.argument("part", required=False, type=click.Choice(["replay", "sim", "steering", "lidar", "can"]))
+@click.argument(
+    "part", required=False, type=click.Choice(["replay", "sim", "steering", "lidar", "can"])
+)
 @click.option(
     "--data",
     type=options.PATH,

@@ -168,14 +168,26 @@ def info(bags: tuple[Path, ...], config_file: Path | None, as_json: bool) -> Non
     config, roles, problem = _recording_config(bags, config_file), {}, None
     with Bag(bags) as bag:
         try:
-            roles = {name: role_name(kind) for kind, names in match_roles(bag, config).items() for name in names}
+            roles = {
+                name: role_name(kind)
+                for kind, names in match_roles(bag, config).items()
+                for name in names
+            }
         except InputError as error:
             problem = str(error)
-    rows = {name: {"type": it.type_name, "count": it.count, "role": roles.get(name)} for name, it in sorted(bag.topics.items())}
+    rows = {
+        name: {"type": it.type_name, "count": it.count, "role": roles.get(name)}
+        for name, it in sorted(bag.topics.items())
+    }
     total, duration = sum(it.count for it in bag.topics.values()), round(bag.end - bag.start, 2)
-    lines = [f"{it['count']:>8}  {name:36} {it['type']:36} {it['role'] or ''}" for name, it in rows.items()]
+    lines = [
+        f"{it['count']:>8}  {name:36} {it['type']:36} {it['role'] or ''}"
+        for name, it in rows.items()
+    ]
     result = {"messages": total, "duration_s": duration, "topics": rows, "problem": problem}
-    options.show(result, as_json, f"{total} messages over {duration} s", *lines, *filter(None, [problem]))
+    options.show(
+        result, as_json, f"{total} messages over {duration} s", *lines, *filter(None, [problem])
+    )
 
 
 @click.command("map")

@@ -13,11 +13,14 @@ from guardian_core.errors import InputError
 
 @click.command()
 @click.option("--clips", type=click.IntRange(1, 10_000), default=150, help="Each is about 15 s.")
+@click.option("--approaches", is_flag=True, help="Only the last two seconds before junctions.")
 @click.option("--rig", default="light", help="A shipped rig's name, or a file.")
 @options.seed
 @options.out("bag")
 @options.as_json
-def demonstrate(clips: int, rig: str, seed: int, out: Path, overwrite: bool, as_json: bool) -> None:
+def demonstrate(
+    clips: int, approaches: bool, rig: str, seed: int, out: Path, overwrite: bool, as_json: bool
+) -> None:
     """Record a good driver on random simulated roads, to train on."""
     from guardian.config import load_rig
     from guardian.sim.demonstrations import record_demonstrations
@@ -26,7 +29,7 @@ def demonstrate(clips: int, rig: str, seed: int, out: Path, overwrite: bool, as_
     if not camera:
         raise InputError(f"{rig} has no camera; add one")
     with new_bag(out, overwrite, as_json) as bag:
-        record_demonstrations(bag, camera, clips, seed)
+        record_demonstrations(bag, camera, clips, seed, approaches)
 
 
 @click.command()
@@ -36,6 +39,9 @@ def demonstrate(clips: int, rig: str, seed: int, out: Path, overwrite: bool, as_
     "--steps", type=click.IntRange(1), help="Batches of 64.  [default: 30 passes over the data]"
 )
 @click.option("--dropout", type=click.Choice(["spatial", "element"]), help="[default: spatial]")
+@click.option(
+    "--use-all", is_flag=True, help="With --from: hold nothing out, and keep its calibration."
+)
 @options.seed
 @options.out("model folder")
 @options.as_json
@@ -44,6 +50,7 @@ def train(
     start_from: str | None,
     steps: int | None,
     dropout: Literal["spatial", "element"] | None,
+    use_all: bool,
     seed: int,
     out: Path,
     overwrite: bool,
@@ -58,7 +65,7 @@ def train(
 
     outputs.check_free(out, overwrite, bags)
     parent = SteeringModelParameters(model=start_from).folder if start_from else None
-    if card := training.train(training.Recipe(bags, parent, steps, dropout, seed), out):
+    if card := training.train(training.Recipe(bags, parent, steps, dropout, seed, use_all), out):
         lines = [
             f"{it.camera.width}x{it.camera.height} camera, {it.held_out.frames} frames held out: "
             f"steering-wheel RMSE {it.held_out.steering_wheel_rmse_rad:.3f} rad"

@@ -35,12 +35,24 @@ def import_pcap(source: Path, out: Path, mount: Mount) -> None:
         with BagWriter(out) as bag:
             for stamp, points in progress(read(source, as_pcl_structs=True), "importing"):
                 if not scans:
-                    bag.write(topics.TF_STATIC, stamp.host, mounting_message(stamp.host, {"lidar": mount.matrix()}))
-                columns = np.column_stack([points[name] for name in ("x", "y", "z", "intensity", "time")])
-                bag.write(topics.RAW_POINTS, stamp.host, cloud_message(header_at(stamp.host, "lidar"), columns))
+                    bag.write(
+                        topics.TF_STATIC,
+                        stamp.host,
+                        mounting_message(stamp.host, {"lidar": mount.matrix()}),
+                    )
+                columns = np.column_stack(
+                    [points[name] for name in ("x", "y", "z", "intensity", "time")]
+                )
+                bag.write(
+                    topics.RAW_POINTS,
+                    stamp.host,
+                    cloud_message(header_at(stamp.host, "lidar"), columns),
+                )
                 scans += 1
     except (ValueError, RuntimeError, dpkt.UnpackError) as error:
-        raise InputError(f"{source}: unreadable after {scans} scans ({error}); give a .pcap of one Velodyne lidar") from None
+        raise InputError(
+            f"{source}: unreadable after {scans} scans ({error}); give a .pcap of one Velodyne lidar"
+        ) from None
     if not scans:
         raise InputError(f"{source}: no Velodyne data packets; capture UDP port 2368")
 
@@ -50,7 +62,13 @@ def _read_packet_bag(source: Path, as_pcl_structs: bool) -> Iterator[tuple[Any, 
         msg.TYPESTORE.register(get_types_from_msg(definition, name))
     decoder = velodyne_decoder.ScanDecoder(velodyne_decoder.Config())
     with Bag([source]) as bag:
-        kinds = (Topic(name, msg.TYPESTORE.types["velodyne_msgs/msg/VelodyneScan"]) for name in bag.topics)
+        kinds = (
+            Topic(name, msg.TYPESTORE.types["velodyne_msgs/msg/VelodyneScan"])
+            for name in bag.topics
+        )
         for record in bag.records([kind for kind in kinds if bag.has(kind)][:1]):
-            packets = [velodyne_decoder.VelodynePacket(seconds(it.stamp), it.data.tobytes()) for it in record.message().packets]
+            packets = [
+                velodyne_decoder.VelodynePacket(seconds(it.stamp), it.data.tobytes())
+                for it in record.message().packets
+            ]
             yield decoder.decode(velodyne_decoder.PacketVector(packets), as_pcl_structs)

@@ -40,6 +40,7 @@ CLIP_LENGTH = 150.0  # m
 PAUSE = 2.0  # s between clips, so that nothing is matched across the cut
 STICKS_PER_SECOND = 0.15
 HARDEST_BRAKING = 9.0  # m/s^2; the nose dives at random, as it would under the brakes
+APPROACH = 8.0  # m before the mouth, anywhere in which a driver may begin to turn
 WORST_OFFSET = 1.6  # m from the lane's middle, at which a stuck wheel always frees
 _WEATHERS: tuple[Weather, ...] = ("day", "day", "day", "dusk", "night", "rain")
 _JUNCTIONS: tuple[JunctionKind, ...] = ("fork", "t", "crossroads")
@@ -51,16 +52,19 @@ class _Moment(NamedTuple):
     command: float
 
 
-def record_demonstrations(out: Path, camera: Camera, clips: int, seed: int) -> None:
+def record_demonstrations(
+    out: Path, camera: Camera, clips: int, seed: int, approaches: bool
+) -> None:
+    """`approaches` keeps only the last metres before a junction, where one view has several answers."""
     time = 1000.0
     with BagWriter(out) as bag:
         bag.write(topics.TF_STATIC, time, mounting_message(time, {camera.frame: camera.to_base()}))
         for clip in progress(range(clips), "driving"):
             rng = np.random.default_rng([seed, clip])
-            scenario = _random_scenario(rng)
+            scenario = _random_scenario(rng, approaches)
             world = World(scenario, rng)
             eye = SimulatedCamera(camera, world, scenario.weather, rng)
-            for step, (pose, speed, command) in enumerate(_drive(world, rng)):
+            for step, (pose, speed, command) in enumerate(_drive(world, rng, approaches)):
                 time += STEP
                 header = header_at(time, BASE_LINK)
                 bag.write(topics.DRIVER_INPUT, time, driver_message(header, command, 0.0))
@@ -78,8 +82,8 @@ def _touching(world: World, pose: Pose) -> bool:
     return any(math.dist(bonnet, it.pose[:2]) < 1.5 + it.size[0] / 2 for it in world.actors)
 
 
-def _random_scenario(rng: np.random.Generator) -> Scenario:
-    if rng.random() < 0.3:
+def _random_scenario(rng: np.random.Generator, approach: bool) -> Scenario:
+    if approach or rng.random() < 0.3:
         pieces = junction_pieces(_JUNCTIONS[rng.integers(3)], rng)
     else:
         pieces = winding_pieces(CLIP_LENGTH, rng)
@@ -88,13 +92,17 @@ def _random_scenario(rng: np.random.Generator) -> Scenario:
     return Scenario(road=road, actors=actors, weather=_WEATHERS[rng.integers(len(_WEATHERS))])
 
 
-def _drive(world: World, rng: np.random.Generator) -> Iterator[_Moment]:
+def _drive(world: World, rng: np.random.Generator, approach: bool) -> Iterator[_Moment]:
     road = world.road
     speeds = SpeedProfile(road, cruise=rng.uniform(12, 15))
     gusts, unsteadiness = Wander(rng.uniform(0, 0.003), 1.0, rng), Wander(0.0004, 0.5, rng)
-    pose = road.lane_pose(0.0, rng.normal(0, 0.4)).ahead(0.0, turn=rng.normal(0, 0.02))
-    along, curvature, stuck_for = 0.0, 0.0, 0.0
-    while along < min(road.route.length, 1.5 * CLIP_LENGTH):
+    along, end = 0.0, min(road.route.length, 1.5 * CLIP_LENGTH)
+    curvature = stuck_for = 0.0
+    if approach:
+        along, end = road.junctions[0] - APPROACH - rng.random(), road.junctions[0] + 1.0
+        stuck_for = APPROACH / speeds.at(along) * rng.uniform(0.3, 1.3)
+    pose = road.lane_pose(along, rng.normal(0, 0.4)).ahead(0.0, turn=rng.normal(0, 0.02))
+    while along < end:
         along, left = road.route.locate(pose.x, pose.y, along)
         speed = speeds.at(along)
         command = follow_lane(road, pose, along, speed) + unsteadiness.step(STEP)

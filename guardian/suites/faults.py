@@ -86,6 +86,7 @@ def _breakages(config: Config) -> Iterator[Breakage]:
         "shared_control": (3 * CONTROLLER_PERIOD, _GIVE_UP),
         "alarm": (heartbeats, _GIVE_UP),
         "recorder": (heartbeats, _CARRY_ON),
+        "lane": (math.inf, ("unaffected", "unaffected")),
         "scene": (math.inf, ("unaffected", "unaffected")),
         "mountings": (math.inf, ("unaffected", "unaffected")),
     }
@@ -189,7 +190,7 @@ def _judge(case: FaultCase, bench: Bench, log: _Log) -> Outcome:
             "an actuator was enabled": enabled.any(),
             "it left manual mode": set(states) - {"manual"},
         }
-        return Outcome(case.name, [failure for failure, happened in checks.items() if happened])
+        return Outcome.of(case.name, checks, {})
 
     end = case.breakage.ends[case.mode is Mode.COMPUTER]
     heard = (
@@ -223,11 +224,9 @@ def _judge(case: FaultCase, bench: Bench, log: _Log) -> Outcome:
         "it collided": (truth.collisions and not case.mid_stop)
         or (case.mid_stop and car["touching"][: np.argmin(car["speed"]) + 1].any()),
     }
-    measured: dict[str, float | str | None] = {
+    measured = {
         "fallback_ms": round(1000 * delay) if math.isfinite(delay) else None,
         "deadline_ms": round(1000 * case.breakage.deadline) if end != "unaffected" else None,
         "end": end,
     }
-    return Outcome(
-        case.name, [failure for failure, happened in checks.items() if happened], measured
-    )
+    return Outcome.of(case.name, checks, measured)

@@ -3,7 +3,7 @@
 import os
 import random
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -26,7 +26,14 @@ class Outcome:
     name: str
     failures: list[str]
     """Empty for a pass."""
-    measured: dict[str, float | str | None] = field(default_factory=dict)
+    measured: Mapping[str, object]
+
+    @classmethod
+    def of(
+        cls, name: str, checks: Mapping[str, object], measured: Mapping[str, object]
+    ) -> "Outcome":
+        """`checks` has each way to fail, and whether it happened."""
+        return cls(name, [failure for failure, happened in checks.items() if happened], measured)
 
 
 @contextmanager

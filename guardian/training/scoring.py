@@ -17,19 +17,23 @@ DOUBT_MARGIN = 0.5
 
 # What a model must reach, on drives that it has never seen, to be allowed to steer.
 FEWEST_FRAMES = 2000
-WORST_RMSE = 0.10  # rad at the steering wheel
+WORST_SIDEWAYS = 0.4  # m/s^2 RMS; an error of steering matters by the square of the speed
 COVERAGE = (0.85, 0.97)
 LEAST_MEAN_TRUST = 0.7
 
 
-def calibrate(readings: Sequence[Reading], curvatures: Floats) -> Calibration:
-    """Split-conformal: the spread is the one that would just have held 90% of these commands."""
+def calibrate(readings: Sequence[Reading], curvatures: Floats, times: Floats) -> Calibration:
+    """Split-conformal: the spread is the one that would just have held 90% of these commands.
+
+    The usual allowance for a small sample counts seconds and not frames, which are near copies.
+    """
+    level = min(0.9 * (1 + 1 / len(np.unique(times.astype(int)))), 1.0)
     sigmas_off = [
         np.min(np.abs(place - reading.mixture[:, 1]) / reading.mixture[:, 2])
         for reading, place in zip(readings, bins.position_of(curvatures), strict=True)
     ]
     doubt = np.quantile([reading.doubt for reading in readings], TRUSTED_SHARE)
-    spread = max(np.quantile(sigmas_off, 0.9) / Z_90, 0.1)
+    spread = max(np.quantile(sigmas_off, level) / Z_90, 0.1)
     return Calibration(spread=round(spread, 3), doubt_limit=round(doubt + DOUBT_MARGIN, 3))
 
 
@@ -40,7 +44,7 @@ class Tally:
 
     def add(self, belief: Belief, curvature: float, speed: float) -> None:
         actual = self._wheel_angle(curvature)
-        nearest = min(abs(self._wheel_angle(mode.mean) - actual) for mode in belief.modes)
+        nearest = min(abs(mode.mean - curvature) for mode in belief.modes) * speed**2
         covered = any(mode.lower <= curvature <= mode.upper for mode in belief.modes)
         self._rows.extend(
             (self._wheel_angle(belief.mean) - actual, nearest, covered, belief.trust, speed)
@@ -54,7 +58,9 @@ class Tally:
         return Scores(
             frames=len(self),
             steering_wheel_rmse_rad=round(math.sqrt(np.mean(errors**2)), 4),
-            nearest_mode_rmse_rad=round(math.sqrt(np.mean(nearest**2)), 4),
+            sideways_rmse=None
+            if np.isnan(speeds).any()
+            else round(math.sqrt(np.mean(nearest**2)), 3),
             coverage_90=round(covered.mean(), 4),
             mean_trust=round(trust.mean(), 4),
             speeds=None
@@ -68,7 +74,7 @@ def shortfalls(scores: Scores) -> list[str]:
     low, high = COVERAGE
     checks = {
         f"fewer than {FEWEST_FRAMES} frames": scores.frames < FEWEST_FRAMES,
-        f"an error over {WORST_RMSE} rad": scores.nearest_mode_rmse_rad > WORST_RMSE,
+        f"an error over {WORST_SIDEWAYS} m/s^2": (scores.sideways_rmse or 0) > WORST_SIDEWAYS,
         f"coverage outside {low} to {high}": not low <= scores.coverage_90 <= high,
         f"mean trust under {LEAST_MEAN_TRUST}": scores.mean_trust < LEAST_MEAN_TRUST,
         "no recorded speed": scores.speeds is None,

@@ -65,13 +65,16 @@ class Store:
             jpegs = [os.pread(file.fileno(), self._sizes[row], self._offsets[row]) for row in rows]
         return [decode(np.frombuffer(jpeg, np.uint8)) for jpeg in jpegs]
 
-    def fingerprints(self, rows: Ints) -> Ints:
+    @property
+    def fingerprints(self) -> Ints:
         """Of a sample of the views, so that `evaluate` can tell if it is given training frames."""
-        return np.unique(self._fingerprints[rows[::FINGERPRINT_STRIDE]])
+        return self._fingerprints[::FINGERPRINT_STRIDE]
 
-    def split(self, drives: Sequence[int]) -> tuple[Ints, Ints]:
+    def split(self, drives: Sequence[int], hold_out: bool) -> tuple[Ints, Ints]:
         """The rows of `drives` to train on, and to hold out: whole drives, or the end of each."""
         mine = np.isin(self.drives, drives)
+        if not hold_out:
+            return np.flatnonzero(mine), np.empty(0, int)
         if len(drives) >= SEVERAL_DRIVES:
             held: Bools = np.isin(
                 self.drives, drives[-max(1, round(HELD_OUT_SHARE * len(drives))) :]

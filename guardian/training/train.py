@@ -37,21 +37,30 @@ class Recipe:
     steps: int | None = None
     dropout: Dropout | None = None
     seed: int = 0
+    use_all: bool = False
+    """Holds nothing out, and keeps the calibration of `start_from`, which is then a little cautious."""
 
 
 def train(recipe: Recipe, out: Path) -> Card | None:
-    """Work in progress is kept beside `out`, so the same call resumes. Only rank 0 gets the card."""
+    """Work in progress is kept beside `out`, so the same call resumes. Only rank 0 gets a card."""
     work = out.with_name(f"{out.name}.partial")
     parent = Card.load(recipe.start_from) if recipe.start_from else None
     cameras = drives_by_camera(recipe.bags)
+    inherited = {it.camera: it for it in parent.cameras} if parent and recipe.use_all else {}
+    if recipe.use_all and not set(cameras) <= set(inherited):
+        raise InputError(
+            "--use-all keeps a calibration; give --from a model trained with these cameras"
+        )
     with _ranks() as rank:
         if rank == 0:
             _prepare(recipe, work)
         if distributed.is_initialized():
             distributed.barrier()
         store = Store(work)
-        splits = {camera: store.split(drives) for camera, drives in cameras.items()}
-        trained = [rows for rows, _ in splits.values()]
+        splits = {
+            camera: store.split(drives, not recipe.use_all) for camera, drives in cameras.items()
+        }
+        trained, held_out = map(list, zip(*splits.values(), strict=True))
         steps = recipe.steps or int(
             np.clip(EPOCHS * sum(map(len, trained)) / BATCH, FEWEST_STEPS, MOST_STEPS)
         )
@@ -68,35 +77,42 @@ def train(recipe: Recipe, out: Path) -> Card | None:
     with staged(out) as draft:
         draft.mkdir()
         torch.manual_seed(recipe.seed)
-        export(
-            network,
-            fit_unfamiliarity(network, store, trained, np.random.default_rng(recipe.seed)),
-            draft,
+        unfamiliarity = fit_unfamiliarity(
+            network, store, trained, np.random.default_rng(recipe.seed)
         )
-        np.save(
-            draft / SEEN_FILE,
-            store.fingerprints(np.sort(np.concatenate(list(map(np.concatenate, splits.values()))))),
+        export(network, unfamiliarity, draft)
+        seen = (
+            np.load(recipe.start_from / SEEN_FILE) if recipe.start_from else store.fingerprints[:0]
         )
-        counts = [
-            np.bincount(store.drives[np.concatenate(it)], minlength=len(recipe.bags))
-            for it in zip(*splits.values(), strict=True)
-        ]
+        np.save(draft / SEEN_FILE, np.union1d(seen, store.fingerprints))
+        known = (
+            inherited[camera].model_copy(update={"approved": None})
+            if inherited
+            else _calibrate(Network(draft), store, camera, rows)
+            for camera, rows in zip(splits, held_out, strict=True)
+        )
         card = Card(
             dropout=network.dropout,
             steps=steps,
             fine_tuned_from=recipe.start_from.name if recipe.start_from else None,
-            data=tuple(
-                TrainingData(name=bag.name, trained=used, held_out=held)
-                for bag, used, held in zip(recipe.bags, *counts, strict=True)
-            ),
-            cameras=tuple(
-                _calibrate(Network(draft), store, it, held) for it, (_, held) in splits.items()
-            ),
+            data=_inventory(recipe, store, trained, held_out),
+            cameras=tuple(known),
             learning_curve=tuple(round(loss, 3) for loss in curve),
         )
         card.save(draft)
     shutil.rmtree(work)
     return card
+
+
+def _inventory(recipe: Recipe, store: Store, *parts: list[Ints]) -> tuple[TrainingData, ...]:
+    counts = [
+        np.bincount(store.drives[np.concatenate(rows)], minlength=len(recipe.bags))
+        for rows in parts
+    ]
+    return tuple(
+        TrainingData(name=bag.name, trained=used, held_out=held)
+        for bag, used, held in zip(recipe.bags, *counts, strict=True)
+    )
 
 
 @contextmanager
@@ -138,7 +154,7 @@ def _calibrate(
     readings = [
         network.read(view) for chunk in np.array_split(rows, 20) for view in store.views(chunk)
     ]
-    calibration, tally = calibrate(readings, store.curvatures[rows]), Tally()
+    calibration, tally = calibrate(readings, store.curvatures[rows], store.times[rows]), Tally()
     for reading, row in zip(readings, rows, strict=True):
         tally.add(calibrated(reading, calibration), store.curvatures[row], store.speeds[row])
     return KnownCamera(camera=camera, calibration=calibration, held_out=tally.scores())

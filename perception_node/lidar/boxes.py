@@ -7,7 +7,7 @@ import numpy as np
 from guardian_core.numeric import Floats, Ints, kernel
 from perception_node.lidar.clusters import CELL, POINTS, TOP, X, Y
 
-LONGEST, WIDEST = 13.0, 3.2  # m: a bus
+LONGEST, WIDEST = 13.0, 2.9  # m: a bus
 PIECE = 3.0  # m; one box round a curved wall would cover the road beside it
 # Close by, anything solid puts several points in a cell, and a puff of spray does not.
 SOLID_WITHIN, SOLID_DENSITY, MOST_MIST = 25.0, 1.6, 20  # m, points in a cell, points

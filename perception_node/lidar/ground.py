@@ -16,6 +16,7 @@ RING_SCALE = 8.0  # ring = RING_SCALE * sqrt(range): 0.8 m deep at 10 m, 2.2 m a
 STEP = 0.12  # m: a kerb
 RISE = 0.1  # the steepest change of grade, per metre
 MOST_RISE = 0.45  # m; across a long gap, anything higher is likelier a car's bonnet than a hill
+FAR_RISE = 0.06  # unless the gap is so long that the foot of a hill explains it
 FALL = 0.25
 UPRIGHT = 0.3  # m of height within a cell that shows something to be standing in it
 GROUND_THICKNESS = 0.2  # m; a point any higher is not part of the ground
@@ -56,7 +57,7 @@ def _follow_ground(lowest: Floats, highest: Floats) -> Floats:
             expected = level + grade * gap
             low = lowest[sector, ring]
             upright = highest[sector, ring] - low > UPRIGHT
-            rise = STEP if upright else min(STEP + RISE * gap, MOST_RISE)
+            rise = STEP if upright else min(STEP + RISE * gap, max(MOST_RISE, FAR_RISE * gap))
             if -(STEP + FALL * gap) < low - expected < rise:
                 grade += (low - expected) / (gap + 8.0)  # smoothed over about 8 m
                 level, seen_at, expected = low, distance, low

@@ -48,8 +48,8 @@ class Scores(Settings):
     frames: int
     steering_wheel_rmse_rad: float
     """Of the belief's mean, at the wheel of the reference car."""
-    nearest_mode_rmse_rad: float
-    """Of the manoeuvre that the driver chose, which is fair at junctions too."""
+    sideways_rmse: float | None
+    """m/s^2, of the manoeuvre that the driver chose, which is fair at junctions too."""
     coverage_90: float
     mean_trust: float
     speeds: tuple[float, float] | None
@@ -60,7 +60,7 @@ class KnownCamera(Settings):
     camera: CameraIdentity
     calibration: Calibration
     held_out: Scores | None = None
-    """On the frames that training held out, which also set the calibration."""
+    """On the frames that set the calibration, before any `--use-all` learned from them."""
     approved: Scores | None = None
     """From `guardian evaluate --approve`: it may steer with this camera, at those speeds."""
 

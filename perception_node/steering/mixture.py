@@ -19,7 +19,7 @@ BIN_VARIANCE = 1 / 12  # of a value spread evenly over its bin
 ITERATIONS = 40
 NEGLIGIBLE = 1e-4
 LEAST_WEIGHT = 0.04
-SEPARATION = 3.0  # sigmas between two means, below which there is no clear valley between them
+VALLEY = 0.75  # of the lower of two peaks, to which the histogram must dip between them
 
 WEIGHT, MEAN, SIGMA = range(3)
 
@@ -37,7 +37,7 @@ def fit_mixture(probabilities: Floats) -> Floats:
         _assign(shares, places * 1.0, counts, _moments(shares, places * 1.0, counts))
     components = _moments(shares, places * 1.0, counts)
     components[:, WEIGHT] /= EVIDENCE
-    return _separate_peaks(components)
+    return _separate_peaks(components, probabilities)
 
 
 @kernel
@@ -78,15 +78,16 @@ def _assign(shares: Floats, places: Floats, counts: Floats, moments: Floats) -> 
 
 
 @kernel
-def _separate_peaks(components: Floats) -> Floats:
+def _separate_peaks(components: Floats, probabilities: Floats) -> Floats:
     """Joins the components that together describe one skewed peak, and drops slight ones."""
     peaks = components[components[:, WEIGHT] > LEAST_WEIGHT / 2]
     peaks = peaks[np.argsort(peaks[:, MEAN])]
     while len(peaks) > 1:
-        spreads = np.sqrt((peaks[1:, SIGMA] ** 2 + peaks[:-1, SIGMA] ** 2) / 2)
-        separations = (peaks[1:, MEAN] - peaks[:-1, MEAN]) / spreads
-        k = np.argmin(separations)
-        if separations[k] > SEPARATION:
+        fullness = np.array(
+            [_fullness(probabilities, peaks[k], peaks[k + 1]) for k in range(len(peaks) - 1)]
+        )
+        k = np.argmax(fullness)
+        if fullness[k] < VALLEY:
             break
         pair = peaks[k : k + 2]
         weight = pair[:, WEIGHT].sum()
@@ -97,6 +98,15 @@ def _separate_peaks(components: Floats) -> Floats:
     peaks = peaks[peaks[:, WEIGHT] > LEAST_WEIGHT]
     peaks[:, WEIGHT] /= peaks[:, WEIGHT].sum()
     return peaks[np.argsort(-peaks[:, WEIGHT])]
+
+
+@kernel
+def _fullness(probabilities: Floats, lower: Floats, upper: Floats) -> float:
+    """The lowest bin between two components' means, as a share of the lower of their own."""
+    between = probabilities[round(lower[MEAN]) : round(upper[MEAN]) + 1]
+    return (
+        between.min() / (min(between[0], between[-1]) + 1e-12) if between[0] * between[-1] else 0.0
+    )
 
 
 @kernel

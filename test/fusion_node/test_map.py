@@ -67,8 +67,13 @@ def test_kittis_odd_scans_are_found_in_a_map_of_the_even_ones(kitti_bag, kitti_r
     # A map's frame is arbitrary, so its even poses are first laid on KISS-ICP's.
     theirs = np.array([complex(*pose[:2, 3]) for pose in reference])
     ours = np.array([complex(*pose[:2, 3]) for pose in builder.poses.values()])
-    raw, rms = (rms_of(it - theirs[1::2]) for it in (np.array(found), laying(ours, theirs[::2])(np.array(found))))
-    print(f"\nKITTI: RMS {rms:.3f} m; {raw:.3f} m with the two frames joined at the first scan only")
+    raw, rms = (
+        rms_of(it - theirs[1::2])
+        for it in (np.array(found), laying(ours, theirs[::2])(np.array(found)))
+    )
+    print(
+        f"\nKITTI: RMS {rms:.3f} m; {raw:.3f} m with the two frames joined at the first scan only"
+    )
     assert rms <= 0.05
 
 

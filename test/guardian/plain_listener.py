@@ -16,7 +16,8 @@ node.create_subscription(
 node.create_subscription(
     TFMessage, "/tf", lambda it: heard.update(frame=it.transforms[0].child_frame_id), 10
 )
-while len(heard) < 2:
+NODES = {"steering", "obstacles", "ego", "shared_control", "vehicle"}
+while len(heard) < 2 or not set(node.get_node_names()) >= NODES:
     rclpy.spin_once(node)
 
 
@@ -34,5 +35,4 @@ heard["reserve"] = (
     .double_value
 )
 heard["reply"] = call(Trigger, "/vehicle/manual").message
-heard["nodes"] = node.get_node_names()
 print(json.dumps(heard))

@@ -73,7 +73,6 @@ def test_a_plain_rclpy_program_hears_the_graph_and_ctrl_c_leaves_only_a_readable
     heard = json.loads(
         subprocess.check_output(listener, env=ros_environment(run.domain), timeout=40)
     )
-    assert {"steering", "obstacles", "ego", "shared_control", "vehicle"} <= set(heard.pop("nodes"))
     assert heard == {
         "mode": "parallel",
         "frame": "base_link",

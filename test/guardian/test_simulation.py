@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -109,3 +112,23 @@ def test_the_lidar_sees_a_car_where_it_is_and_nothing_behind_it():
     low_in_lane = (np.abs(y) < 0.8) & (z > 0.35) & (z < 0.9) & (x > 0)
     assert low_in_lane.sum() > 20
     assert x[low_in_lane] == pytest.approx(20 - 2.2, abs=0.1)
+
+
+def test_every_kernel_is_compiled_before_the_nodes_are_ready():
+    program = """
+from guardian.config import load_config
+from guardian.sim.node import Simulation
+from guardian.sim.scenario import load_scenario
+from guardian.suites.harness import simulated
+import gc, numba
+
+def compiled():
+    kernels = (it for it in gc.get_objects() if isinstance(it, numba.core.dispatcher.Dispatcher))
+    return {(it.__name__, signature) for it in kernels for signature in it.signatures}
+
+with simulated(load_config(), Simulation(load_scenario("stopped_car"))) as (runner, _):
+    ready = compiled()
+    runner.run(7)
+    print(len(ready) > 10, sorted(map(str, compiled() - ready)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "True []"

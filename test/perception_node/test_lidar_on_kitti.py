@@ -134,7 +134,6 @@ def test_road_users_are_found_in_single_frames(unpacked):
         boxes = find_obstacles(points, ObstacleParameters()).boxes
         for label in (it for it in labels if counts(it, points)):
             found.append(label.holds(boxes[boxes[:, 7] == 0, :2], margin=0.4).any())
-            print("" if found[-1] else label, end="")
     print(f"\nobject frames: found {sum(found)} of {len(found)}")
     assert np.mean(found) >= 0.95
 

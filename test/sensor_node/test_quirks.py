@@ -29,7 +29,11 @@ from support import connected
 NOW = 1.7e9
 RNG = np.random.default_rng(0)
 WALL = np.column_stack([np.full(50, 20.0), np.linspace(-3, 3, 50), np.zeros(50)])
-MOUNTS = {"lidar": planar_pose(1, 0, 0), "corner": planar_pose(3.6, 0.9, np.pi / 2), "down": Mount(roll_deg=180).matrix()}
+MOUNTS = {
+    "lidar": planar_pose(1, 0, 0),
+    "corner": planar_pose(3.6, 0.9, np.pi / 2),
+    "down": Mount(roll_deg=180).matrix(),
+}
 
 
 def sensor(kind, *arguments, **parameters):
@@ -39,8 +43,15 @@ def sensor(kind, *arguments, **parameters):
 
 
 def odometry(speed, time=NOW):
-    pose = msg.PoseWithCovariance(msg.Pose(msg.Point(0, 0, 0), msg.Quaternion(0, 0, 0, 1)), np.zeros(36))
-    return msg.Odometry(header_at(time, "odom"), "base_link", pose, msg.TwistWithCovariance(planar_twist(speed, 0.0), np.zeros(36)))
+    pose = msg.PoseWithCovariance(
+        msg.Pose(msg.Point(0, 0, 0), msg.Quaternion(0, 0, 0, 1)), np.zeros(36)
+    )
+    return msg.Odometry(
+        header_at(time, "odom"),
+        "base_link",
+        pose,
+        msg.TwistWithCovariance(planar_twist(speed, 0.0), np.zeros(36)),
+    )
 
 
 def timed_cloud(points, name, dtype, datatype, times):
@@ -48,7 +59,9 @@ def timed_cloud(points, name, dtype, datatype, times):
     records["xyz"], records[name] = points, times
     cloud = cloud_message(header_at(NOW, "/lidar"), points)
     fields = [*cloud.fields, msg.PointField(name, 12, datatype, 1)]
-    return replace(cloud, fields=fields, point_step=records.itemsize, row_step=0, data=records.view(np.uint8))
+    return replace(
+        cloud, fields=fields, point_step=records.itemsize, row_step=0, data=records.view(np.uint8)
+    )
 
 
 SWEEP = np.linspace(0, 0.1, 50)
@@ -70,19 +83,28 @@ SWEEP = np.linspace(0, 0.1, 50)
 def test_a_wall_is_straight_again_whatever_the_point_times(name, dtype, datatype, written, actual):
     node = sensor(LidarNode, Body(), True)
     node.handle_odometry(odometry(20.0))
-    node.handle_cloud(timed_cloud(WALL - np.outer(20 * actual, (1, 0, 0)), name, dtype, datatype, written))
+    node.handle_cloud(
+        timed_cloud(WALL - np.outer(20 * actual, (1, 0, 0)), name, dtype, datatype, written)
+    )
     np.testing.assert_allclose(cloud_points(node.points[0]), WALL + np.array([1, 0, 0]), atol=1e-3)
 
 
 def test_nans_zeros_and_the_cars_own_body_are_removed():
-    node, junk = sensor(LidarNode, Body(), True), [(np.nan, 1, 1), (np.inf, 0, 0), (0, 0, 0), (1.5, 0.5, 1)]
+    node, junk = (
+        sensor(LidarNode, Body(), True),
+        [(np.nan, 1, 1), (np.inf, 0, 0), (0, 0, 0), (1.5, 0.5, 1)],
+    )
     node.handle_cloud(cloud_message(header_at(NOW, "lidar"), np.vstack([junk, WALL])))
     assert node.points[0].width == len(WALL)
 
 
 @pytest.mark.parametrize(
     ("frame", "points", "named"),
-    [("lidar", WALL[:0], "empty"), ("lidar", WALL * np.nan, "empty"), ("roof", WALL, "nothing links frame 'roof'")],
+    [
+        ("lidar", WALL[:0], "empty"),
+        ("lidar", WALL * np.nan, "empty"),
+        ("roof", WALL, "nothing links frame 'roof'"),
+    ],
 )
 def test_a_useless_cloud_is_never_passed_on_as_a_clear_road(frame, points, named):
     node = sensor(LidarNode, Body(), True)
@@ -95,7 +117,9 @@ def test_scanners_and_ultrasound_are_merged_at_the_instant_of_the_main_scan():
     node, earlier = sensor(LidarNode, Body(), True), header_at(NOW - 0.05, "corner")
     node.handle_odometry(odometry(10.0))
     ranges = np.array([np.inf, 2.0, 0.0], np.float32)
-    node.handle_scan(msg.LaserScan(earlier, -0.1, 0.1, 0.1, 0.0, 0.04, 0.1, 30.0, ranges, ranges[:0]))
+    node.handle_scan(
+        msg.LaserScan(earlier, -0.1, 0.1, 0.1, 0.0, 0.04, 0.1, 30.0, ranges, ranges[:0])
+    )
     node.handle_echo(msg.Range(header_at(NOW, "lidar"), 0, 0.0, 0.2, 5.0, 4.0, 0.0))
     assert node.points == []
     node.handle_cloud(cloud_message(header_at(NOW + 0.001, "down"), WALL))
@@ -116,18 +140,28 @@ def shaken(force=(0, 0, 9.8), rates=(0, 0, 0.1)):
     [
         ("unplaced", {}, {}),
         ("/down", {"force": (0, 0, -9.8), "rates": (0, 0, -0.1)}, {}),
-        ("imu", {"force": (0, 0, 1), "rates": (0, 0, 5.73)}, {"gyro_scale": np.pi / 180, "accelerometer_scale": 9.8}),
+        (
+            "imu",
+            {"force": (0, 0, 1), "rates": (0, 0, 5.73)},
+            {"gyro_scale": np.pi / 180, "accelerometer_scale": 9.8},
+        ),
     ],
 )
 def test_an_imu_with_no_orientation_comes_out_in_ros_units_and_axes(frame, reading, parameters):
     node = sensor(ImuNode, **parameters)
     node.handle_imu(imu_message(header_at(NOW, frame), *shaken(**reading)))
-    assert (node.imu[0].angular_velocity.z, node.imu[0].linear_acceleration.z) == pytest.approx((0.1, 9.8), abs=1e-3)
+    assert (node.imu[0].angular_velocity.z, node.imu[0].linear_acceleration.z) == pytest.approx(
+        (0.1, 9.8), abs=1e-3
+    )
 
 
 @pytest.mark.parametrize(
     ("reading", "named"),
-    [({"force": (0, 0, 1)}, "accelerometer_scale"), ({"force": (0, 0, -9.8)}, "z axis is not up"), ({"rates": (0, 0, 20)}, "degrees per second")],
+    [
+        ({"force": (0, 0, 1)}, "accelerometer_scale"),
+        ({"force": (0, 0, -9.8)}, "z axis is not up"),
+        ({"rates": (0, 0, 20)}, "degrees per second"),
+    ],
 )
 def test_an_imu_in_other_units_or_axes_is_named_as_such(reading, named):
     node = sensor(ImuNode)
@@ -147,8 +181,16 @@ def stamps_passed(arrivals_and_stamps):
     ("sent", "passed", "named"),
     [
         ([(50.0, 0), (50.1, 0)], [50.0, 50.1], "ok"),
-        ([(50.0, 50.0), (50.1, 50.0), (50.2, 49.9), (50.3, 50.3)], [50.0, 50.3], "repeated or out of order"),
-        ([(5e6, 7.0), (5e6 + 0.13, 7.1), (5e6 + 0.2, 7.2)], [5e6, 5e6 + 0.1, 5e6 + 0.2], "another clock"),
+        (
+            [(50.0, 50.0), (50.1, 50.0), (50.2, 49.9), (50.3, 50.3)],
+            [50.0, 50.3],
+            "repeated or out of order",
+        ),
+        (
+            [(5e6, 7.0), (5e6 + 0.13, 7.1), (5e6 + 0.2, 7.2)],
+            [5e6, 5e6 + 0.1, 5e6 + 0.2],
+            "another clock",
+        ),
         ([(50.0, 50.0), (51.1, 50.1)], [50.0], "late"),
         ([(50.0, 50.0), (20.0, 20.0), (20.1, 20.1)], [50.0, 20.0, 20.1], "ok"),
     ],
@@ -161,9 +203,14 @@ def test_stamps(sent, passed, named):
 
 
 def test_a_fix_with_no_covariance_gets_one_and_no_fix_is_dropped():
-    node, fix = sensor(GnssNode), fix_message(header_at(NOW, "/gps"), (48.0, 11.0, np.nan), np.zeros((2, 2)))
+    node, fix = (
+        sensor(GnssNode),
+        fix_message(header_at(NOW, "/gps"), (48.0, 11.0, np.nan), np.zeros((2, 2))),
+    )
     node.handle_fix(fix)
-    node.handle_fix(replace(fix, header=header_at(NOW + 0.1, "/gps"), status=msg.NavSatStatus(-1, 1)))
+    node.handle_fix(
+        replace(fix, header=header_at(NOW + 0.1, "/gps"), status=msg.NavSatStatus(-1, 1))
+    )
     (passed,) = node.fix
     assert (passed.position_covariance[0], passed.altitude) == (2.5**2, 0.0)
     assert node.health().message == "no fix"
@@ -174,8 +221,17 @@ def test_wheel_joints_give_the_speed_of_the_rear_wheels(by):
     node, nothing = sensor(VelocityNode, wheel_radius=0.5), np.empty(0)
     for time in (0.0, 0.25):
         rates = np.array([99.0, 19, 21])
-        values = {"position": nothing, "velocity": nothing} | {by: rates if by == "velocity" else rates * time}
-        node.handle_joints(msg.JointState(header_at(NOW + time, ""), ["front", "Rear_left", "rear_right"], effort=nothing, **values))
+        values = {"position": nothing, "velocity": nothing} | {
+            by: rates if by == "velocity" else rates * time
+        }
+        node.handle_joints(
+            msg.JointState(
+                header_at(NOW + time, ""),
+                ["front", "Rear_left", "rear_right"],
+                effort=nothing,
+                **values,
+            )
+        )
     assert node.velocity[-1].twist.linear.x == pytest.approx(10)
 
 
@@ -188,7 +244,9 @@ def test_a_frozen_camera_is_noticed():
 
 
 def test_the_usb_camera_driver_publishes_frames_with_their_calibration(tmp_path):
-    writer = cv2.VideoWriter(str(tmp_path / "v.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 20, (640, 480))
+    writer = cv2.VideoWriter(
+        str(tmp_path / "v.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 20, (640, 480)
+    )
     writer.write(np.full((480, 640, 3), (0, 0, 200), np.uint8))
     writer.release()
     with ExitStack() as stack:
@@ -205,8 +263,18 @@ def test_the_serial_receiver_driver_survives_noise_and_split_sentences():
     sentence = b"$GPGGA,123519,4807.038,N,01131.000,E,1,08,0.9,545.4,M,46.9,M,,*47\r\n"
     receiver, line = os.openpty()
     with ExitStack() as stack:
-        node = connected(NmeaReceiverNode(NoParameters(), "gnss", **devices.open_receiver(Devices(nmea_port=os.ttyname(line)), stack)))
-        for part in (b"\xb5\x62\xff" + sentence.replace(b"4807", b"5807"), sentence[:30], sentence[30:]):
+        node = connected(
+            NmeaReceiverNode(
+                NoParameters(),
+                "gnss",
+                **devices.open_receiver(Devices(nmea_port=os.ttyname(line)), stack),
+            )
+        )
+        for part in (
+            b"\xb5\x62\xff" + sentence.replace(b"4807", b"5807"),
+            sentence[:30],
+            sentence[30:],
+        ):
             os.write(receiver, part)
             for _ in range(2000):
                 node.read()

@@ -1,36 +1,39 @@
 """The python-can buses that a node was handed."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 import can
 
 from vehicle_node.bus.codec import Frame
 
+PATIENCE = 5  # ticks in a row with a failed send; the kit rides out a few, as on a busy bus
 MOST_FRAMES = 400  # from one bus in one tick; a flood must not hold up the commands
 
 
 class Port:
-    """Never blocks and never raises: `failed` says whether the last exchange went wrong."""
+    """Never blocks and never raises. A bus that cannot be read is noticed by its silence."""
 
     def __init__(self, buses: Sequence[can.BusABC]) -> None:
         self.buses = buses
-        self.failed = False
+        self._failures = 0
+
+    @property
+    def failed(self) -> bool:
+        return self._failures >= PATIENCE
 
     def receive(self) -> Iterator[Frame]:
         for number, bus in enumerate(self.buses):
-            try:
+            with suppress(can.CanError, OSError, ValueError):  # ValueError: a garbled serial line
                 for _ in range(MOST_FRAMES):
                     if (it := bus.recv(timeout=0)) is None:
                         break
                     if it.is_rx and not (it.is_error_frame or it.is_remote_frame):
                         yield Frame(number, it.arbitration_id, it.is_extended_id, bytes(it.data))
-            except (can.CanError, OSError, ValueError):  # ValueError: a garbled serial line
-                self.failed = True
 
     def send(self, frames: Iterable[Frame]) -> list[Frame]:
         """The frames that went out."""
-        sent = []
-        self.failed = False
+        sent, failed = [], False
         for frame in frames:
             message = can.Message(
                 arbitration_id=frame.id, is_extended_id=frame.extended, data=frame.data
@@ -39,5 +42,6 @@ class Port:
                 self.buses[frame.bus].send(message, timeout=0.002)
                 sent.append(frame)
             except (can.CanError, OSError):
-                self.failed = True
+                failed = True
+        self._failures = self._failures + 1 if failed else 0
         return sent
