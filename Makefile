@@ -10,7 +10,7 @@ PINS = $$($(BIN)/python -c 'import sys; print("-c constraints.txt" * (sys.versio
 
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
-.PHONY: install demo test lint stubs model
+.PHONY: install demo test lint mutations stubs model
 
 install: $(INSTALLED)
 
@@ -32,8 +32,17 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+SAFETY_TESTS := test/vehicle_node/test_gate.py test/vehicle_node/test_machine.py
+
 test: lint
+	$(BIN)/coverage run -m pytest --quiet $(SAFETY_TESTS)
+	$(BIN)/coverage report
 	$(BIN)/pytest
+
+mutations: install
+	rm -rf mutants
+	$(BIN)/mutmut run > /dev/null
+	$(BIN)/mutmut results
 
 stubs: install
 	$(BIN)/python -m tools.message_stubs > guardian_core/messages.pyi
@@ -49,17 +58,12 @@ $(DRIVES)/simulated-%: | install
 	$(BIN)/guardian demonstrate --seed $* --out $@
 
 $(DRIVES)/approaches-%: | install
-	$(BIN)/guardian demonstrate --approaches --clips 1800 --seed $* --out $@
+	$(BIN)/guardian demonstrate --approaches --clips 1500 --seed $* --out $@
 
 $(DRIVES)/udacity-0-3119: | install
 	$(BIN)/guardian import video $(UDACITY)/udacity_ch2.mp4 --labels $(UDACITY)/udacity_ch2.csv \
 		--frames 0-3119 --out $@
 
-$(DRIVES)/calibrated: $(SIMULATED) $(DRIVES)/udacity-0-3119
-	$(BIN)/guardian train $^ --steps 24000 --out $@
-
-# The real frames are few, so the ones held out for calibration are learned from at the end too.
-model: $(DRIVES)/calibrated $(APPROACHES) $(DRIVES)/simulated-8
-	$(BIN)/guardian train $(SIMULATED) $(APPROACHES) $(DRIVES)/udacity-0-3119 \
-		--from $< --use-all --steps 8000 --seed 1 --out $(SHIPPED) --overwrite
+model: $(APPROACHES) $(SIMULATED) $(DRIVES)/udacity-0-3119 | $(DRIVES)/simulated-8
+	$(BIN)/guardian train $^ --steps 24000 --out $(SHIPPED) --overwrite
 	$(BIN)/guardian evaluate $(DRIVES)/simulated-8 --model $(SHIPPED) --approve

@@ -19,7 +19,8 @@ from fusion_node.association import (
 )
 from guardian_core.numeric import Bools, Floats, Ints, kernel
 
-DRIFT_SPEEDS, VELOCITY_DRIFTS = (1.5, 4.0), (1.0, 2.0)  # m/s of change in a second, slow and fast
+LEAST_DRIFT, MOST_DRIFT = 1.0, 2.0  # m/s by which a velocity changes in a second
+WALKING_SPEED, WHEELED_SPEED = 2.0, 4.0  # m/s
 TURN_GAIN, TURNING_SPEED = 1.5, 2.5  # 1/s, and the m/s below which a direction is too noisy
 FIRST_SPEED_SIGMA = 8.0  # m/s
 FRAGMENT_SPEED_SIGMA = 1.0  # m/s from the object that a new box has split off
@@ -59,14 +60,23 @@ class Tracker:
     def predict(self, dt: float) -> None:
         """`dt` is a little negative when one sensor's measurement overtakes another's."""
         motion = np.eye(4) + dt * np.eye(4, k=2)
-        push = np.kron(max(dt, 0.0) * np.array([[dt**2 / 3, dt / 2], [dt / 2, 1]]), np.eye(2))
-        drift = np.interp(np.hypot(*self.tracks["velocity"].T), DRIFT_SPEEDS, VELOCITY_DRIFTS)
-        drift = np.maximum(drift, np.minimum(10 * self.tracks["unsteadiness"], VELOCITY_DRIFTS[1]))
+        speeds = np.hypot(*self.tracks["velocity"].T)
+        any_way = np.clip(10 * self.tracks["unsteadiness"], LEAST_DRIFT, MOST_DRIFT)
+        # What has wheels changes its speed more readily than its direction.
+        lengthways = (
+            self.tracks["velocity"]
+            * (MOST_DRIFT / np.maximum(speeds, WHEELED_SPEED) * (speeds > WALKING_SPEED))[:, None]
+        )
+        drift = (
+            any_way[:, None, None] ** 2 * np.eye(2)
+            + lengthways[:, :, None] * lengthways[:, None, :]
+        )
+        push = np.kron(max(dt, 0.0) * np.array([[dt**2 / 3, dt / 2], [dt / 2, 1]]), drift)
         self.tracks["box"][:, :2] += self.tracks["velocity"] * dt
         turned = self.tracks["velocity"] @ (1, 1j) * np.exp(1j * self.tracks["turn_rate"] * dt)
         self.tracks["velocity"] = np.column_stack([turned.real, turned.imag])
         spread = motion @ self.tracks["covariance"] @ motion.T
-        self.tracks["covariance"] = spread + drift[:, None, None] ** 2 * push
+        self.tracks["covariance"] = spread + push
         self.tracks["existence"] *= math.exp(-max(dt, 0.0) / LIFETIME)
 
     def observe_boxes(self, boxes: Floats, walls: Floats, hidden: Bools) -> None:

@@ -11,13 +11,14 @@ from guardian_core.numeric import Floats
 from guardian_core.settings import Settings
 from shared_control_node.risk import Outline, Plan, along_arc, collision_probability, gaps_ahead
 
+HALF_LANE = 2.0  # m
 BISECTIONS = 7  # to 0.1 m/s^2
 RELEASE_PATIENCE = 3.0  # letting go needs this many times the room that carrying on does
 EASING = 10.0  # m/s^3 at which the brake comes off
 
 
 class BrakingParameters(Settings):
-    accepted_risk: float = Field(0.3, gt=0, lt=1)
+    accepted_risk: float = Field(0.4, gt=0, lt=1)
     """The collision probability above which a plan is unsafe."""
     reserve: float = Field(0.7, ge=0.2, le=1)
     """The share of the car's braking that plans count on."""
@@ -46,6 +47,7 @@ class BrakingGuard:
             car.body.width / 2 + parameters.side_gap,
         )
         self.outline = Outline(car.body.front, front, half_width)
+        self._whole_lane = self.outline._replace(half_width=max(half_width, HALF_LANE))
         self._braking: float | None = None
 
     def risk_of_carrying_on(self, tracks: Floats, curvature: float, speed: float) -> float:
@@ -58,16 +60,29 @@ class BrakingGuard:
         return float(gaps.min(initial=math.inf)) + self.outline.front - self.outline.bumper
 
     def check(
-        self, tracks: Floats, curvatures: Sequence[float], speed: float, request: float, dt: float
+        self,
+        tracks: Floats,
+        curvature: float,
+        lane: float | None,
+        speed: float,
+        request: float,
+        dt: float,
     ) -> Verdict:
-        """`curvatures` are the paths that the car may take; one safe path is enough."""
-        arcs = [along_arc(tracks, curvature, self.outline) for curvature in curvatures]
+        """`curvature` is where the car is heading, and `lane` where the road leads, if that is known.
+
+        What is in the car's way but clear of the whole lane is left to steering: on a bend, an arc
+        a little out points at every parked car.
+        """
+        ways = [(curvature, self.outline), *([] if lane is None else [(lane, self._whole_lane)])]
+        arcs = [(along_arc(tracks, way, outline), outline) for way, outline in ways]
 
         def risk(acceleration: float, hold: float = self._hold) -> float:
             stop = Plan(acceleration, hold, min(acceleration, self._reserve))
             plans = stop, Plan(acceleration, hold, acceleration)
             return min(
-                collision_probability(a, speed, p, self.outline) for a in arcs for p in plans
+                collision_probability(arc, speed, it, outline)
+                for arc, outline in arcs
+                for it in plans
             )
 
         requested_risk = risk(request)

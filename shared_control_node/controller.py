@@ -79,10 +79,11 @@ class Controller:
                 self._steering.release()
                 correction = Correction(None)
 
-        paths = [driver.curvature if correction.curvature is None else correction.curvature]
-        if lane := situation.nearest_mode(driver.curvature):
-            paths.append(lane.mean)
-        verdict = self._check_speed(situation, paths, driver.acceleration, dt)
+        curvature = driver.curvature if correction.curvature is None else correction.curvature
+        lane = situation.nearest_mode(driver.curvature)
+        verdict = self._check_speed(
+            situation, Command(curvature, driver.acceleration), lane and lane.mean, dt
+        )
 
         actions = {
             "steering: outside the bounds of every manoeuvre": correction.curvature is not None,
@@ -97,7 +98,7 @@ class Controller:
         return Choice(plan, reason, armed, correction, *verdict)
 
     def _drive(self, situation: Situation, plan: Command, dt: float) -> Choice:
-        verdict = self._check_speed(situation, [plan.curvature], plan.acceleration, dt)
+        verdict = self._check_speed(situation, plan, None, dt)
         troubles = {
             "braking: a collision is likely": verdict.acceleration is not None,
             "stopping: no trusted steering model": not situation.modes,
@@ -108,12 +109,15 @@ class Controller:
         return Choice(plan, reason, True, Correction(plan.curvature), acceleration, verdict.risk)
 
     def _check_speed(
-        self, situation: Situation, paths: list[float], request: float, dt: float
+        self, situation: Situation, request: Command, lane: float | None, dt: float
     ) -> Verdict:
         if situation.tracks is None or situation.speed < -0.1:  # only what is ahead is guarded
             self._braking.release()
             return Verdict(None, math.nan)
-        return self._braking.check(situation.tracks, paths, max(situation.speed, 0.0), request, dt)
+        speed = max(situation.speed, 0.0)
+        return self._braking.check(
+            situation.tracks, request.curvature, lane, speed, request.acceleration, dt
+        )
 
 
 def _those(statements: dict[str, bool]) -> str:

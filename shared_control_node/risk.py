@@ -46,8 +46,8 @@ class Outline(NamedTuple):
 def track_rows(tracks: Sequence[msg.Track]) -> Floats:
     rows = np.empty((len(tracks), 11))
     for row, it in zip(rows, tracks, strict=True):
-        c = it.covariance  # of x, y, vx, vy; the less certain axis stands for both
-        spread = max(c[0], c[5]), max(c[2], c[7]), max(c[10], c[15])
+        c = it.covariance  # of x, y, vx, vy; the sideways spread is the one that decides
+        spread = c[5], c[7], c[15]
         row[:] = it.x, it.y, it.vx, it.vy, it.length, it.width, *spread, it.existence, it.yaw
     return rows
 

@@ -56,7 +56,9 @@ class SteeringGuard:
         if self._steering:
             should_change = inner[0] <= wanted <= inner[1]
         else:
-            should_change = not lower <= wanted <= upper and self._leaves_lane(situation, wanted > upper)
+            should_change = not lower <= wanted <= upper and self._leaves_lane(
+                situation, wanted > upper
+            )
         if not should_change or math.isinf(self._unchallenged_at):
             self._unchallenged_at = situation.time
         elif situation.time - self._unchallenged_at >= self._parameters.patience:
@@ -77,6 +79,8 @@ class SteeringGuard:
         if not (line and line.known):
             return True
         x = situation.speed * self._parameters.foresight + self._body.front
-        line_at = line.offset + x * (line.heading + x * (line.curvature / 2 + x * line.curvature_rate / 6))
+        line_at = line.offset + x * (
+            line.heading + x * (line.curvature / 2 + x * line.curvature_rate / 6)
+        )
         beyond = (situation.driver.curvature * x**2 / 2 - line_at) * (1 if leftwards else -1)
         return not beyond + self._body.width / 2 < 0

@@ -39,9 +39,6 @@ def demonstrate(
     "--steps", type=click.IntRange(1), help="Batches of 64.  [default: 30 passes over the data]"
 )
 @click.option("--dropout", type=click.Choice(["spatial", "element"]), help="[default: spatial]")
-@click.option(
-    "--use-all", is_flag=True, help="With --from: hold nothing out, and keep its calibration."
-)
 @options.seed
 @options.out("model folder")
 @options.as_json
@@ -50,7 +47,6 @@ def train(
     start_from: str | None,
     steps: int | None,
     dropout: Literal["spatial", "element"] | None,
-    use_all: bool,
     seed: int,
     out: Path,
     overwrite: bool,
@@ -65,7 +61,7 @@ def train(
 
     outputs.check_free(out, overwrite, bags)
     parent = SteeringModelParameters(model=start_from).folder if start_from else None
-    if card := training.train(training.Recipe(bags, parent, steps, dropout, seed, use_all), out):
+    if card := training.train(training.Recipe(bags, parent, steps, dropout, seed), out):
         lines = [
             f"{it.camera.width}x{it.camera.height} camera, {it.held_out.frames} frames held out: "
             f"steering-wheel RMSE {it.held_out.steering_wheel_rmse_rad:.3f} rad"

@@ -76,14 +76,14 @@ class Host:
             if isinstance(hosted.node, RecorderNode):
                 self._tap(hosted, hosted.node, recorded)
         self._inbox = Inbox(rclpy.get_default_context(), [hosted.ros for hosted in self._hosted])
+        gc.collect()
+        gc.freeze()  # or each full collection would walk every imported module, for 100 ms
 
     def has_publisher(self, topic: str) -> bool:
         return self._hosted[0].ros.count_publishers(topic) > 0
 
     def run(self, should_stop: Callable[[], bool]) -> None:
         """Until `should_stop`, or until a node has finished."""
-        gc.collect()
-        gc.freeze()  # or each full collection would walk every imported module, for 100 ms
         while any(it.sim_time and not it.clocks()[0] for it in self._hosted) and not should_stop():
             self._receive(LONGEST_WAIT)
         timers = []

@@ -50,6 +50,7 @@ class _Moment(NamedTuple):
     pose: Pose
     speed: float
     command: float
+    curvature: float
 
 
 def record_demonstrations(
@@ -64,14 +65,14 @@ def record_demonstrations(
             scenario = _random_scenario(rng, approaches)
             world = World(scenario, rng)
             eye = SimulatedCamera(camera, world, scenario.weather, rng)
-            for step, (pose, speed, command) in enumerate(_drive(world, rng, approaches)):
+            for step, (pose, speed, command, curvature) in enumerate(_drive(world, rng, approaches)):
                 time += STEP
                 header = header_at(time, BASE_LINK)
                 bag.write(topics.DRIVER_INPUT, time, driver_message(header, command, 0.0))
                 bag.write(topics.RAW_VELOCITY, time, velocity_message(header, speed))
                 if step % STEPS_PER_FRAME == 1 and not _touching(world, pose):
                     braking = HARDEST_BRAKING * rng.random() ** 4
-                    pixels = eye.capture(on_springs(pose, -braking, speed**2 * command))
+                    pixels = eye.capture(on_springs(pose, -braking, speed**2 * curvature))
                     write_frame(bag, time, camera.frame, eye.geometry, pixels)
             time += PAUSE
 
@@ -89,6 +90,8 @@ def _random_scenario(rng: np.random.Generator, approach: bool) -> Scenario:
         pieces = winding_pieces(CLIP_LENGTH, rng)
     road = random_road(pieces, rng)
     actors = (*bystanders(road, CLIP_LENGTH, rng), *obstructions(CLIP_LENGTH, rng))
+    if pieces[1].junction:  # everyone follows the route, and would give away which exit it takes
+        actors = tuple(it for it in actors if it.at < (pieces[0].straight or 0) and not it.speed)
     return Scenario(road=road, actors=actors, weather=_WEATHERS[rng.integers(len(_WEATHERS))])
 
 
@@ -106,7 +109,7 @@ def _drive(world: World, rng: np.random.Generator, approach: bool) -> Iterator[_
         along, left = road.route.locate(pose.x, pose.y, along)
         speed = speeds.at(along)
         command = follow_lane(road, pose, along, speed) + unsteadiness.step(STEP)
-        yield _Moment(pose, speed, command)
+        yield _Moment(pose, speed, command, curvature)
         stuck_for = stuck_for - STEP if abs(left - road.lane_offset) < WORST_OFFSET else 0.0
         if rng.random() < STICKS_PER_SECOND * STEP:
             stuck_for = rng.uniform(0.4, 1.5)

@@ -10,8 +10,7 @@ from guardian.sim.scenario import Exit, Junction, RoadPlan
 from guardian_core.numeric import Floats
 
 SHOULDER = 0.5  # m of surface outside the edge line
-SIDE_ROAD_LENGTH = 80.0  # m
-RUN_OUT = 120.0  # m past the end of the route, so that the camera never sees the road stop
+SIDE_ROAD_LENGTH = 140.0  # m; also past both ends of the route, so that no road is seen to stop
 CORNER_RADIUS = 7.5  # m, of the edge line round a right-angle turn
 FORK_RADIUS = 25.0  # m
 FORK_ANGLE = math.radians(35)
@@ -27,7 +26,8 @@ class Road:
         """m left of the centre line, of the car's own lane"""
         self.junctions: list[float] = []
         """m along the route at which each begins"""
-        self._stretches: list[tuple[Path, bool]] = []
+        self.stretches: list[tuple[Path, bool]] = []
+        """Every piece of centre line, and whether its lanes are painted."""
 
         origin = Pose(0.0, 0.0, 0.0)
         self._pave(Path.arc(origin.ahead(-SIDE_ROAD_LENGTH), SIDE_ROAD_LENGTH))
@@ -44,9 +44,9 @@ class Road:
                 route.append(self._pave(Path.arc(start, piece.straight or 1.0)))
         self.route = Path.joined(route)
         """The centre line."""
-        self._pave(Path.arc(self.route.end, RUN_OUT))
+        self._pave(Path.arc(self.route.end, SIDE_ROAD_LENGTH))
 
-        self.segments = np.vstack([_segments(path, painted) for path, painted in self._stretches])
+        self.segments = np.vstack([_segments(path, painted) for path, painted in self.stretches])
         """(N, 6) of every centre line: both ends, distance along, and 1 where lanes are painted."""
         self._nearest = KDTree(self.segments[:, :2])
 
@@ -58,7 +58,7 @@ class Road:
         return self._nearest.query(points)[0] - self.edge
 
     def _pave(self, path: Path, painted: bool = True) -> Path:
-        self._stretches.append((path, painted))
+        self.stretches.append((path, painted))
         return path
 
     def _pave_junction(self, mouth: Pose, junction: Junction) -> Path:

@@ -1,10 +1,12 @@
 """Trees, buildings, bushes and poles beside the road."""
 
+from itertools import product
+
 import numpy as np
 
 from guardian.sim.path import Pose
 from guardian.sim.raycast import BOX_COLUMNS
-from guardian.sim.road import RUN_OUT, Road
+from guardian.sim.road import Road
 from guardian_core.numeric import Floats
 
 CLEARANCE = 3.0  # m of verge that is kept free, so that a car which leaves the road can return
@@ -23,10 +25,11 @@ def plant_scenery(road: Road, rng: np.random.Generator) -> Floats:
     spacing = rng.uniform(7, 25)
     mix = rng.dirichlet([2.0, 0.7, 1.0, 0.7])
     boxes: list[list[float]] = []
-    for along in np.arange(-40, road.route.length + RUN_OUT, spacing):
-        for side in (-1, 1):
+    # Along every road alike, or the trees would show which way the route goes.
+    for path, _ in road.stretches:
+        for side, along in product((-1, 1), np.arange(rng.uniform(0, spacing), path.length, spacing)):
             left = side * (road.edge + CLEARANCE + rng.exponential(7))
-            pose = road.route.pose(along + rng.uniform(0, spacing), left)
+            pose = path.pose(along + rng.uniform(0, spacing), left)
             boxes += (_tree, _building, _bush, _pole)[rng.choice(4, p=mix)](pose, rng)
     rows = np.array(boxes).reshape(-1, BOX_COLUMNS)
     radii = np.hypot(rows[:, 3], rows[:, 4]) / 2

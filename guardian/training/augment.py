@@ -14,8 +14,9 @@ from perception_node.steering.view import FOVEA, HEIGHT, HORIZON_ROW, MIDDLE_COL
 
 SHIFT_SIGMA = 0.4  # m sideways
 YAW_SIGMA = 0.02  # rad
-BEND_SIGMA = 0.004  # 1/m
+BEND_SIGMA = 0.005  # 1/m
 PITCH_SIGMA = 0.008  # rad: hills, load and braking
+JUNCTION_SPEED = 7.0  # m/s
 CAMERA_AHEAD = 1.9  # m from the rear axle, which the car turns about
 FARTHEST = 45.0  # m; whatever is beyond this, or above the horizon, moves as if it were here
 
@@ -26,6 +27,8 @@ def augment(
     pixels: Pixels, curvature: float, speed: float, rng: np.random.Generator
 ) -> tuple[Pixels, float]:
     left, yaw, bend = rng.normal(0, (SHIFT_SIGMA, YAW_SIGMA, BEND_SIGMA)) * (rng.random(3) < 0.7)
+    if speed < JUNCTION_SPEED:  # a side road bent sideways is no road that anyone would steer for
+        left, yaw, bend = left / 3, yaw / 3, 0.0
     # Moving the view smears its border. Smearing borders at random too keeps that from being a
     # clue to the answer, and accustoms the network to narrower cameras.
     narrow = rng.random() < 0.3

@@ -70,11 +70,9 @@ class Store:
         """Of a sample of the views, so that `evaluate` can tell if it is given training frames."""
         return self._fingerprints[::FINGERPRINT_STRIDE]
 
-    def split(self, drives: Sequence[int], hold_out: bool) -> tuple[Ints, Ints]:
+    def split(self, drives: Sequence[int]) -> tuple[Ints, Ints]:
         """The rows of `drives` to train on, and to hold out: whole drives, or the end of each."""
         mine = np.isin(self.drives, drives)
-        if not hold_out:
-            return np.flatnonzero(mine), np.empty(0, int)
         if len(drives) >= SEVERAL_DRIVES:
             held: Bools = np.isin(
                 self.drives, drives[-max(1, round(HELD_OUT_SHARE * len(drives))) :]

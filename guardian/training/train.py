@@ -37,8 +37,6 @@ class Recipe:
     steps: int | None = None
     dropout: Dropout | None = None
     seed: int = 0
-    use_all: bool = False
-    """Holds nothing out, and keeps the calibration of `start_from`, which is then a little cautious."""
 
 
 def train(recipe: Recipe, out: Path) -> Card | None:
@@ -46,20 +44,13 @@ def train(recipe: Recipe, out: Path) -> Card | None:
     work = out.with_name(f"{out.name}.partial")
     parent = Card.load(recipe.start_from) if recipe.start_from else None
     cameras = drives_by_camera(recipe.bags)
-    inherited = {it.camera: it for it in parent.cameras} if parent and recipe.use_all else {}
-    if recipe.use_all and not set(cameras) <= set(inherited):
-        raise InputError(
-            "--use-all keeps a calibration; give --from a model trained with these cameras"
-        )
     with _ranks() as rank:
         if rank == 0:
             _prepare(recipe, work)
         if distributed.is_initialized():
             distributed.barrier()
         store = Store(work)
-        splits = {
-            camera: store.split(drives, not recipe.use_all) for camera, drives in cameras.items()
-        }
+        splits = {camera: store.split(drives) for camera, drives in cameras.items()}
         trained, held_out = map(list, zip(*splits.values(), strict=True))
         steps = recipe.steps or int(
             np.clip(EPOCHS * sum(map(len, trained)) / BATCH, FEWEST_STEPS, MOST_STEPS)
@@ -85,12 +76,7 @@ def train(recipe: Recipe, out: Path) -> Card | None:
             np.load(recipe.start_from / SEEN_FILE) if recipe.start_from else store.fingerprints[:0]
         )
         np.save(draft / SEEN_FILE, np.union1d(seen, store.fingerprints))
-        known = (
-            inherited[camera].model_copy(update={"approved": None})
-            if inherited
-            else _calibrate(Network(draft), store, camera, rows)
-            for camera, rows in zip(splits, held_out, strict=True)
-        )
+        known = (_calibrate(Network(draft), store, *it) for it in zip(splits, held_out, strict=True))
         card = Card(
             dropout=network.dropout,
             steps=steps,

@@ -60,7 +60,7 @@ class KnownCamera(Settings):
     camera: CameraIdentity
     calibration: Calibration
     held_out: Scores | None = None
-    """On the frames that set the calibration, before any `--use-all` learned from them."""
+    """On the frames that training held out, which also set the calibration."""
     approved: Scores | None = None
     """From `guardian evaluate --approve`: it may steer with this camera, at those speeds."""
 

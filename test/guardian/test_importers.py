@@ -18,6 +18,7 @@ def test_kitti_replays_with_no_settings(kitti_run):
     assert counts["/tracks"] >= 79
     assert counts["/decision"] > 200
     assert summary["disabled"] == {}
+    assert summary["interventions"] == 0
     assert summary["problems"]["lidar"][-1] == "no messages"  # the scans end before the drive does
     positions = np.array(
         [

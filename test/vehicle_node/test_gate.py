@@ -151,6 +151,18 @@ def test_torque_crosses_zero_no_faster_than_it_may_rise(sign):
     assert gate.tick(sign * -99.0).steering == sign * -15
 
 
+def test_torque_rises_from_zero_at_its_own_rate_even_where_it_falls_more_slowly():
+    limits = TOYOTA.torque_steering.model_copy(update={"fall": 5})
+    slow = TOYOTA.model_copy(update={"torque_steering": limits})
+    assert [Ticking(slow).tick(wanted).steering for wanted in (99.0, -99.0)] == [15, -15]
+
+
+def test_a_stall_of_exactly_the_kits_time_out_is_too_long():
+    gate = Gate(RESEARCH)
+    gate.observe(Reports())
+    assert [gate.limit(Demand(0.0, 0.0), time, True, True) for time in (0.0, 0.1)] == [RELEASED] * 2
+
+
 def test_ticks_in_a_burst_earn_no_more_torque():
     assert Ticking(TOYOTA).tick(999.0, times=5, dt=0.002).steering == 15
 
