@@ -4,7 +4,7 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 
-# Community wheels of ROS 2 Kilted. They exist for this platform only; a car uses its system's ROS 2.
+# Community wheels of ROS 2 Kilted. They exist for this platform only; a car has its own ROS 2.
 ROS_PLATFORM = "sys_platform == 'linux' and platform_machine == 'x86_64'"
 ROS_WHEELS = [
     "ros-rclpy[fastrtps]==9.1.2",
@@ -30,7 +30,7 @@ ROS_WHEELS = [
 setup(
     name="guardian",
     version="0.1.0",
-    description="Parallel autonomy: the least change to the driver's command that keeps a car safe.",
+    description="Parallel autonomy: the least change to a driver's command that is safe.",
     license="Apache-2.0",
     license_files=["LICENSE", "NOTICE"],
     python_requires=">=3.10",

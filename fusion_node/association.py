@@ -93,7 +93,7 @@ def touching(boxes: Floats, others: Floats) -> Ints:
 
 @kernel
 def reunited(boxes: Floats, known: Floats) -> Floats:
-    """Joins boxes that lie within one known object, which a shadow or its windows have cut apart."""
+    """Joins boxes that lie within one known object, cut apart by a shadow or its windows."""
     parents, joined = touching(boxes, known), boxes.copy()
     kept, first = np.ones(len(boxes), np.bool_), np.full(len(known), -1)
     for i in np.flatnonzero(parents >= 0):

@@ -151,7 +151,7 @@ class EgoFilter:
             self._restart(SPEED, distance / (time - first_time), 4.0)
         yaw = wrap_angle(self.odom[2] + math.atan2(moved[1], moved[0]) - course)
         self._restart(YAW, yaw, (sigma / distance) ** 2 + 0.05**2)
-        # Start vaguely and let the fix correct it, which also ties position to the receiver's errors.
+        # Starting vaguely lets the fix itself tie the position to the receiver's errors.
         for index, value in enumerate(fix):
             self._restart(index, value, 100.0**2)
         self.located, self._first_fix, self._fix_accepted = True, None, time

@@ -1,7 +1,6 @@
 """The node that publishes where the car is and how it moves."""
 
 import math
-from guardian_core.numeric import Floats
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +22,7 @@ from guardian_core.frames import (
 )
 from guardian_core.motion import fix_message, planar_twist
 from guardian_core.node import Health, Node, NoParameters, Output, on
+from guardian_core.numeric import Floats
 from guardian_core.stamps import seconds
 
 PUBLISH_PERIOD = 0.019  # s: 50 Hz from a 100 Hz IMU, with room for jitter

@@ -1,4 +1,4 @@
-"""Follows objects from lidar boxes and radar targets, each with a Kalman filter in a fixed frame."""
+"""Follows lidar boxes and radar targets, each with a Kalman filter in a fixed frame."""
 
 import math
 
@@ -17,7 +17,7 @@ from fusion_node.association import (
     reunited,
     touching,
 )
-from guardian_core.numeric import Bools, Floats, Ints, kernel
+from guardian_core.numeric import Bools, Floats, Ints
 
 LEAST_DRIFT, MOST_DRIFT = 1.0, 2.0  # m/s by which a velocity changes in a second
 WALKING_SPEED, WHEELED_SPEED = 2.0, 4.0  # m/s
@@ -134,7 +134,7 @@ class Tracker:
         self._settle(evidence, born)
 
     def estimates(self) -> Tracks:
-        """The tracks that probably exist, each velocity weighed by the chance that it moves at all."""
+        """The likely tracks, each velocity weighed by the chance that it moves at all."""
         tracks = self.tracks[self.tracks["existence"] > PUBLISHED]
         variance = tracks["covariance"][:, [2, 3], [2, 3]].mean(axis=1)
         # Foliage shifts its outline from scan to scan, which a filter alone would take for motion.

@@ -20,7 +20,7 @@ FILE_NAME = "config.yaml"
 
 
 class Inputs(Settings):
-    """Each sensor's topic. A replay finds those left out; on a car the main ones have usual names."""
+    """Each sensor's topic. A replay finds any left out; a drive uses the usual names."""
 
     camera: str | None = None
     """The front one. A name that ends in /compressed is a CompressedImage."""

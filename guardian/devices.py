@@ -1,4 +1,4 @@
-"""Opens the devices that nodes are handed. Each function's result is the node's keyword arguments."""
+"""Opens the devices that nodes are handed. Each result is a node's keyword arguments."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -49,7 +49,7 @@ def open_camera(device: str, camera: Camera, stack: ExitStack) -> dict[str, Any]
     size = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
     if not capture.isOpened() or size != (camera.width, camera.height):
         raise InputError(
-            f"{device} gives no {camera.width}x{camera.height} pictures; check it and the rig's camera"
+            f"{device} gives no {camera.width}x{camera.height} pictures; check the rig's camera"
         )
     return {"capture": capture}
 

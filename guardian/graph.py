@@ -16,6 +16,7 @@ from guardian.config import Config
 from guardian.plan import FRONT_IMAGES, OTHER_IMAGES, WHEELS, Plan
 from guardian.recorder import RecorderNode
 from guardian.sim.node import SimulatorNode
+from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.errors import InputError
 from guardian_core.node import Node, NoParameters
@@ -54,6 +55,8 @@ class NodeSpec:
     def build(self, stack: ExitStack, parameters: Settings | None = None) -> Node[Any]:
         node = self.kind(parameters or self.parameters, *self.arguments, **self.open_devices(stack))
         node.name = self.name
+        for topic in (*node.inputs().values(), *node.outputs().values()):
+            msg.TYPESTORE.get_msgdef(topic.type_name)  # writes its serialiser, which takes 10 ms
         stack.callback(node.stop)
         return node
 

@@ -56,7 +56,8 @@ def replay_plan(config: Config, bags: Sequence[Path], out: Path) -> Plan:
         *FRONT_IMAGES, topics.RAW_POINTS, topics.RAW_SCAN, topics.CAN_FRAMES
     ) and "odometry" in disabled(plan):
         raise InputError(
-            f"{bag.name} has no camera, lidar or CAN frames, and {disabled(plan)['odometry']}; record one of them"
+            f"{bag.name} has no camera, lidar or CAN frames, and {disabled(plan)['odometry']}; "
+            "record one of them"
         )
     return plan
 

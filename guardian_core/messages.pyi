@@ -29,6 +29,7 @@ class Boundary:
     offset: float
     heading: float
     curvature: float
+    curvature_rate: float
     covariance: NDArray[Any]
     reach: float
 

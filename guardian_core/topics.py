@@ -32,7 +32,8 @@ class Topic(Generic[M]):
 
 
 def _rebuilt(type_name: str, fields: dict[str, Any]) -> Topic[Any]:
-    return Topic(**fields | {"type": msg.TYPESTORE.types[type_name]})
+    fields["type"] = msg.TYPESTORE.types[type_name]
+    return Topic(**fields)
 
 
 # From sensor drivers, the simulator or a bag. `inputs` in the configuration renames them.

@@ -34,7 +34,7 @@ class UsbCameraNode(Node[NoParameters]):
 
     @every(0.002)
     def capture(self) -> None:
-        """A frame is sent on the call after the one that waited for it, when `now` is its arrival."""
+        """One call waits for a frame and the next sends it, when `now` is its arrival."""
         if self._pending is not None:
             header = header_at(self.now, self._frame)
             self.info.publish(self._geometry.message(header))

@@ -11,7 +11,7 @@ from guardian_core import messages as msg
 from guardian_core.motion import fix_message
 
 FRAME = "gnss"
-# Metres of error for each unit of dilution, by GGA's quality: plain, differential, RTK fixed, RTK float.
+# m of error per unit of dilution, by quality: plain, differential, PPS, RTK fixed, RTK float.
 _RANGE_ERRORS = {1: 2.5, 2: 1.0, 3: 2.5, 4: 0.03, 5: 0.4}
 
 

@@ -1,7 +1,6 @@
 """Guards the speed: the least braking that leaves a way to avoid a collision."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from pydantic import Field
@@ -68,7 +67,7 @@ class BrakingGuard:
         request: float,
         dt: float,
     ) -> Verdict:
-        """`curvature` is where the car is heading, and `lane` where the road leads, if that is known.
+        """`curvature` is where the car is heading, and `lane` where the road leads, if known.
 
         What is in the car's way but clear of the whole lane is left to steering: on a bend, an arc
         a little out points at every parked car.

@@ -82,7 +82,7 @@ class Controller:
         curvature = driver.curvature if correction.curvature is None else correction.curvature
         lane = situation.nearest_mode(driver.curvature)
         verdict = self._check_speed(
-            situation, Command(curvature, driver.acceleration), lane and lane.mean, dt
+            situation, Command(curvature, driver.acceleration), lane.mean if lane else None, dt
         )
 
         actions = {

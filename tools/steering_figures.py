@@ -118,7 +118,8 @@ def plot_dropout(models: list[Path], frames: list[Pixels], angles: Floats) -> No
         sigmas = wheel_angle([it.epistemic_sigma for it in believed])
         rmse = np.sqrt(np.mean((wheel_angle([it.mean for it in believed]) - angles) ** 2))
         print(
-            f"{card.dropout}: last loss {card.learning_curve[-1]}, RMSE {rmse:.3f}, sigma {sigmas.mean():.3f}"
+            f"{card.dropout}: loss {card.learning_curve[-1]}, RMSE {rmse:.3f}, "
+            f"sigma {sigmas.mean():.3f}"
         )
         left.plot(
             100 * np.arange(1, len(card.learning_curve) + 1),

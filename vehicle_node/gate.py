@@ -78,7 +78,7 @@ class Gate:
     def _limit_angle(self, wanted: float | None, dt: float) -> float | None:
         if wanted is None:
             return None
-        # The rate comes last: a wheel that the driver left beyond the limit is eased back, not jerked.
+        # The rate comes last: a wheel left beyond the limit is eased back, not jerked.
         widest, step = self._widest_angle(), self._authority.wheel_rate * dt
         last = self._reports.wheel_angle if self._steering is None else self._steering
         return clamp(clamp(wanted, -widest, widest), last - step, last + step)

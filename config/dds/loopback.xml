@@ -7,6 +7,9 @@
       <transport_id>large_shared_memory</transport_id>
       <type>SHM</type>
       <segment_size>67108864</segment_size>
+      <!-- When a subscriber dies, its publishers block for this long. The default second would
+           stall the CAN loop until the kit let go. -->
+      <healthy_check_timeout_ms>45</healthy_check_timeout_ms>
       <maxMessageSize>8388608</maxMessageSize>
     </transport_descriptor>
     <transport_descriptor>

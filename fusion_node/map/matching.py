@@ -25,14 +25,14 @@ class Match(NamedTuple):
     covariance: Floats
     """(3, 3), of x, y and yaw."""
     agreement: float
-    """Raised points on an upright surface, as a share of those and the ones that contradict the map."""
+    """Raised points on an upright surface, over those plus any that contradict the map."""
     support: int
     """How many are on one."""
 
 
 @kernel
 def thinned(points: Floats, cell: float) -> Floats:
-    """One of the points in each cube within REACH, or in each larger cube on the plentiful ground."""
+    """One of the points in each cube within REACH, with larger cubes on the plentiful ground."""
     keys = np.full(1 << 17, EMPTY, np.int64)
     kept = np.empty((len(keys) // 2, 3))
     count = 0

@@ -17,7 +17,7 @@ NARROWEST = (
 _BITS = 21  # of a key for each axis: a thousand kilometres either way
 
 MEAN, WEIGHT, UPRIGHT = slice(0, 3), slice(3, 12), 12
-"""The columns of a surface: a point on it, the 3x3 projection across it, and 1 if it is no floor."""
+"""Columns of a surface: a point on it, the 3x3 projection across it, and 1 unless a floor."""
 SURFACE_COLUMNS = 13
 
 

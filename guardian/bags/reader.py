@@ -28,7 +28,7 @@ class Record(NamedTuple):
             return msg.deserialize(self.data, self.topic.type)
         except SerdeError:
             raise InputError(
-                f"{self.topic.name} does not hold {self.topic.type_name} as we know it; leave it out"
+                f"{self.topic.name} is not a {self.topic.type_name} as we know it; leave it out"
             ) from None
 
 

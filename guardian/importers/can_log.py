@@ -58,5 +58,5 @@ def _read(source: Path) -> Iterator[tuple[float, Frame, bool]]:
                     )
     except (ValueError, IndexError, EOFError, struct.error, BLFParseError) as error:
         raise InputError(
-            f"{source}: unreadable after {count} frames ({error}); give an unedited .log, .asc or .blf file"
+            f"{source}: unreadable after {count} frames ({error}); give a .log, .asc or .blf"
         ) from None

@@ -172,7 +172,7 @@ def _frames(drive: Path, video: Path | None, camera: CameraGeometry) -> Iterator
             or not 0 <= pixels.shape[1] - camera.width <= 1
         ):
             raise InputError(
-                f"the images are not {camera.width}x{camera.height}; use the synced, rectified drive"
+                f"the images are not {camera.width}x{camera.height}; use the synced drive"
             )
         # A video's sides must be even, so it may have a row of padding.
         write_frame(bag, time, "camera_optical", camera, pixels[: camera.height, : camera.width])

@@ -14,7 +14,7 @@ UNDATED = datetime.datetime(2000, 1, 1, 12, tzinfo=datetime.timezone.utc)  # for
 
 
 def import_nmea(source: Path, out: Path) -> None:
-    """Each is stamped with its own UTC time. GGA has no date, which comes from the RMC sentences."""
+    """Stamps are UTC. GGA has no date, so that comes from the RMC sentences."""
     with source.open(encoding="ascii", errors="replace") as lines:
         ahead = NmeaParser()
         date = next((ahead.date for line in lines if (ahead.read(line), ahead.date)[1]), None)
@@ -31,5 +31,5 @@ def import_nmea(source: Path, out: Path) -> None:
                 bag.write(topics.RAW_FIX, time, epoch.message(header_at(time, FRAME)))
     if last is None:
         raise InputError(
-            f"{source}: no GGA sentence with a time and a good checksum; switch GGA on in the receiver"
+            f"{source}: no GGA sentence with a time and a good checksum; switch GGA on"
         )

@@ -1,29 +1,29 @@
 """A Velodyne lidar's network capture as a bag of clouds."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import dpkt
 import numpy as np
 import velodyne_decoder
+from rosbags.typesys import get_types_from_msg
 
+from guardian.bags.reader import Bag
 from guardian.bags.writer import BagWriter
 from guardian.outputs import progress
+from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.clouds import cloud_message
 from guardian_core.errors import InputError
 from guardian_core.frames import mounting_message
 from guardian_core.rig import Mount
 from guardian_core.stamps import header_at, seconds
-from collections.abc import Iterator
-from typing import Any
-from rosbags.typesys import get_types_from_msg
-from guardian.bags.reader import Bag
-from guardian_core import messages as msg
 from guardian_core.topics import Topic
 
 _DRIVER_TYPES = {
     "velodyne_msgs/msg/VelodynePacket": "builtin_interfaces/Time stamp\nuint8[1206] data",
-    "velodyne_msgs/msg/VelodyneScan": "std_msgs/Header header\nvelodyne_msgs/VelodynePacket[] packets",
+    "velodyne_msgs/msg/VelodyneScan": "std_msgs/Header header\nVelodynePacket[] packets",
 }
 
 
@@ -51,7 +51,7 @@ def import_pcap(source: Path, out: Path, mount: Mount) -> None:
                 scans += 1
     except (ValueError, RuntimeError, dpkt.UnpackError) as error:
         raise InputError(
-            f"{source}: unreadable after {scans} scans ({error}); give a .pcap of one Velodyne lidar"
+            f"{source}: unreadable after {scans} scans ({error}); capture one Velodyne lidar"
         ) from None
     if not scans:
         raise InputError(f"{source}: no Velodyne data packets; capture UDP port 2368")

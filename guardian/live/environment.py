@@ -57,7 +57,7 @@ def ros_environment(domain: int, loopback_only: bool = True) -> dict[str, str]:
         **({"ROS_LOCALHOST_ONLY": str(int(loopback_only))} if humble else {}),
         **({"ROS_STATIC_PEERS": "", "ROS_DISCOVERY_SERVER": ""} if loopback_only else {}),
         "FASTRTPS_DEFAULT_PROFILES_FILE" if older else "FASTDDS_DEFAULT_PROFILES_FILE": profile,
-        # Otherwise every image and cloud is given fresh pages by the kernel, which is most of its cost.
+        # Otherwise each image and cloud gets fresh pages from the kernel: most of its cost.
         "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
         "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
         "OMP_NUM_THREADS": "1",

@@ -69,7 +69,7 @@ class Host:
         self._handlers: dict[str, list[Callable[[Any], None]]] = defaultdict(list)
         self._pending: deque[tuple[Callable[[Any], None], Any]] = deque()
         self.subscribed: set[str] = set()
-        # Publishers appear only now, with every kernel compiled, which tells others that we are ready.
+        # Publishers appear only once every kernel is compiled, and so show that we are ready.
         local = {name for hosted in self._hosted for name in self._advertise(hosted)}
         for hosted in self._hosted:
             self._subscribe(hosted, local)

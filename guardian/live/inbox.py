@@ -20,7 +20,7 @@ class Inbox:
         self._wait_set = rclpy_implementation.WaitSet(*sizes, context.handle)
 
     def wait(self, timeout: float) -> Iterator[tuple[Any, Any]]:
-        """Each subscription with each message that it has, after waiting up to `timeout` for one."""
+        """Each waiting message with its subscription, once one comes or `timeout` has passed."""
         wait_set = self._wait_set
         wait_set.clear_entities()
         for subscription in self._subscriptions.values():

@@ -65,7 +65,11 @@ def summarise(
 def _verdict(plan: Plan, armed: float, history: History, truth: Truth | None) -> str:
     outcome = ""
     if truth:
-        outcome = f"{_count(truth.collisions, 'collision')}, {_count(truth.road_departures, 'road departure')}. ".capitalize()
+        counts = (
+            _count(truth.collisions, "collision"),
+            _count(truth.road_departures, "road departure"),
+        )
+        outcome = f"{', '.join(counts)}. ".capitalize()
     if armed == 0:
         why = disabled(plan).get("decisions") or (
             "manual mode" if plan.config.mode is Mode.MANUAL else ""
@@ -75,7 +79,8 @@ def _verdict(plan: Plan, armed: float, history: History, truth: Truth | None) ->
     if plan.config.mode is Mode.COMPUTER:
         return f"{outcome}The stack {'drove' if plan.transmit else 'could have driven'} for {span}."
     made = "made" if plan.transmit else "would have made"
-    return f"{outcome}The guardian {made} {_count(len(history.interventions), 'intervention')}; it was armed for {span}."
+    interventions = _count(len(history.interventions), "intervention")
+    return f"{outcome}The guardian {made} {interventions}; it was armed for {span}."
 
 
 def _count(number: int, thing: str) -> str:

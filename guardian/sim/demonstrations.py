@@ -56,7 +56,7 @@ class _Moment(NamedTuple):
 def record_demonstrations(
     out: Path, camera: Camera, clips: int, seed: int, approaches: bool
 ) -> None:
-    """`approaches` keeps only the last metres before a junction, where one view has several answers."""
+    """`approaches` keeps only the last metres before junctions, where exits part."""
     time = 1000.0
     with BagWriter(out) as bag:
         bag.write(topics.TF_STATIC, time, mounting_message(time, {camera.frame: camera.to_base()}))
@@ -65,7 +65,9 @@ def record_demonstrations(
             scenario = _random_scenario(rng, approaches)
             world = World(scenario, rng)
             eye = SimulatedCamera(camera, world, scenario.weather, rng)
-            for step, (pose, speed, command, curvature) in enumerate(_drive(world, rng, approaches)):
+            for step, (pose, speed, command, curvature) in enumerate(
+                _drive(world, rng, approaches)
+            ):
                 time += STEP
                 header = header_at(time, BASE_LINK)
                 bag.write(topics.DRIVER_INPUT, time, driver_message(header, command, 0.0))

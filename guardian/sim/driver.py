@@ -81,7 +81,7 @@ class Driver:
                 self._jerk, self._jerk_left = -math.copysign(JERK_ANGLE, pull), JERK_TIME
 
     def _look(self, plant: Plant, along: float) -> tuple[float, float]:
-        """The wheel angle and acceleration to want, for where the car will be when the hands act."""
+        """The wheel angle and acceleration for where the car will be when the hands act."""
         lead = self._plan.reaction_time + HAND_LAG
         distance, turn = plant.speed * lead, plant.yaw_rate * lead
         pose = plant.pose.ahead(distance, distance * turn / 2, turn)

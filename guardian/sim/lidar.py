@@ -63,7 +63,7 @@ class SimulatedLidar:
 
 
 def _hills(points: Floats, pose: Floats, grade: float) -> Floats:
-    """How far each point is lifted above the slope that the car is on, by waves along the x axis."""
+    """How far waves along the x axis lift each point above the car's own slope."""
     k, here, ahead = math.tau / HILL_LENGTH, pose[0, 3], points @ pose[0, :3]
     return (
         grade

@@ -88,6 +88,8 @@ class SimulatorNode(Node[NoParameters]):
     @every(TICK)
     def catch_up(self) -> None:
         """Live, a late call makes several steps, so that simulated time keeps pace with real."""
+        if not self._ticks and not (self.imu.wanted or self.points.wanted or self.images.wanted):
+            self._started_steady = self.steady  # a car on its own waits for `guardian drive`
         self._started = self.now - (self.steady - self._started_steady)
         while (
             not self.finished and self._ticks * TICK < self.steady - self._started_steady - TICK / 2
@@ -136,7 +138,8 @@ class SimulatorNode(Node[NoParameters]):
 
     def _pedals(self) -> Pedals:
         wanted = self._driver.acceleration
-        if self._handed_over or (self.kit.cruise and abs(wanted) < CRUISE_BAND):
+        content = abs(wanted) < CRUISE_BAND or not self._driver.attentive
+        if self._handed_over or (self.kit.cruise and content):
             return Pedals(0.0, 0.0)
         about_to_hand_over = (
             self._mode is Mode.COMPUTER and self._ticks * TICK < ENGAGE_AT + RETRY_TIME

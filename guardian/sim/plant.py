@@ -34,7 +34,7 @@ def centring(speed: float) -> float:
 
 
 def on_springs(pose: Pose, forward: float, left: float) -> Floats:
-    """The body's (4, 4) pose under these accelerations. The tilt is small enough for first order."""
+    """The body's (4, 4) pose under these accelerations. The tilt is small, so first order."""
     roll, pitch = LEAN * left, -DIVE * forward
     matrix = planar_pose(*pose)
     matrix[:3, :3] = matrix[:3, :3] @ ((1, 0, pitch), (0, 1, -roll), (-pitch, roll, 1))

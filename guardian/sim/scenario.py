@@ -66,7 +66,7 @@ class RoadPlan(Settings):
     gantries: tuple[float, ...] = Field((), max_length=200)
     """Places at which a sign bridge spans the road."""
     steepest_grade: float = Field(0.0, ge=0, le=0.12)
-    """Of crests and dips. Only the lidar sees them: for the camera and the car the world is flat."""
+    """Of crests and dips. Only the lidar sees them: to camera and car the world is flat."""
 
     @model_validator(mode="after")
     def _stay_within_the_limit(self) -> "RoadPlan":

@@ -27,7 +27,9 @@ def plant_scenery(road: Road, rng: np.random.Generator) -> Floats:
     boxes: list[list[float]] = []
     # Along every road alike, or the trees would show which way the route goes.
     for path, _ in road.stretches:
-        for side, along in product((-1, 1), np.arange(rng.uniform(0, spacing), path.length, spacing)):
+        for side, along in product(
+            (-1, 1), np.arange(rng.uniform(0, spacing), path.length, spacing)
+        ):
             left = side * (road.edge + CLEARANCE + rng.exponential(7))
             pose = path.pose(along + rng.uniform(0, spacing), left)
             boxes += (_tree, _building, _bush, _pole)[rng.choice(4, p=mix)](pose, rng)

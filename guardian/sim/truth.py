@@ -22,8 +22,8 @@ CAR = np.dtype(
     [
         (name, float)
         for name in (
-            "time", "x", "y", "yaw", "speed", "along", "offset", "attentive", "off_road", "touching",
-            "steering_enabled", "speed_enabled", "frames_heard",
+            "time", "x", "y", "yaw", "speed", "along", "offset", "attentive", "off_road",
+            "touching", "steering_enabled", "speed_enabled", "frames_heard",
         )
     ]
 )  # fmt: skip

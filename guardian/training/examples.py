@@ -87,7 +87,7 @@ def examples(bag: Bag, side_cameras: bool = False) -> Iterator[Example]:
     """Leaves out glitched labels, and frames where the car stood, reversed or steered itself."""
     if not bag.has(topics.DRIVER_INPUT):
         raise InputError(
-            f"{bag.name}: no {topics.DRIVER_INPUT.name}; use a recorded run, or import with --labels"
+            f"{bag.name}: no {topics.DRIVER_INPUT.name}; use a run, or import with --labels"
         )
     front, *sides = calibrated_cameras(bag)
     cameras = {camera.images.name: camera for camera in [front, *(sides if side_cameras else [])]}

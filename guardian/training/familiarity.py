@@ -2,8 +2,8 @@
 
 Dropout alone misses much: the passes can agree about a picture that means nothing. Two signals are
 added. One is the distance from each training camera's features (Lee et al., 2018). The other is a
-linear probe, taught to spot training views that were blurred, faded, or warped as by a camera that has
-been knocked or has another lens than its calibration says.
+linear probe, taught to spot training views that were blurred, faded, or warped as by a camera
+that has been knocked or has another lens than its calibration says.
 """
 
 from collections.abc import Callable, Sequence

@@ -76,7 +76,9 @@ def train(recipe: Recipe, out: Path) -> Card | None:
             np.load(recipe.start_from / SEEN_FILE) if recipe.start_from else store.fingerprints[:0]
         )
         np.save(draft / SEEN_FILE, np.union1d(seen, store.fingerprints))
-        known = (_calibrate(Network(draft), store, *it) for it in zip(splits, held_out, strict=True))
+        known = (
+            _calibrate(Network(draft), store, *it) for it in zip(splits, held_out, strict=True)
+        )
         card = Card(
             dropout=network.dropout,
             steps=steps,

@@ -13,7 +13,7 @@ SAMPLING = 7  # every so many points are enough to see how far the returns reach
 
 @kernel
 def free_ranges(points: Floats, cells: Floats) -> Floats:
-    """(SECTORS,) metres to the first occupied cell, or to the farthest return; 0 where there is none."""
+    """(SECTORS,) m to the first occupied cell, or else the farthest return, or else 0."""
     ranges = np.zeros(SECTORS, np.float32)
     for i in range(0, len(points), SAMPLING):
         sector, distance = _polar(points[i, 0], points[i, 1])

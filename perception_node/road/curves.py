@@ -44,7 +44,7 @@ class BoundaryFinder:
     def __init__(self, search: Search) -> None:
         self._search = search
         self._motion: Motion | None = None
-        self._remembered = {side: np.empty((0, 3)) for side in (LEFT, RIGHT)}
+        self._remembered: dict[int, Floats] = {side: np.empty((0, 3)) for side in (LEFT, RIGHT)}
         self._sightings = dict.fromkeys((LEFT, RIGHT), 0)
         self._last = dict.fromkeys((LEFT, RIGHT), _UNKNOWN)
 

@@ -57,7 +57,7 @@ def _step(cells: Floats, column: int) -> tuple[float, float]:
 
 @kernel
 def _level(cells: Floats, first: int, stop: int) -> tuple[float, float, float]:
-    """The mean height of some cells, its spread and their distance; NaN if fewer than two are hit."""
+    """Some cells' mean height, its spread and their distance; NaN unless two are hit."""
     low, high, height, x, hit = np.inf, -np.inf, 0.0, 0.0, 0
     for i in range(first, stop):
         if cells[i, 0]:

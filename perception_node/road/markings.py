@@ -82,7 +82,7 @@ def _ridges(ground: Pixels, seen: Bools, distances: Floats) -> Floats:
 
 @kernel
 def _roughness(light: Floats, middle: int, width: int) -> float:
-    """How much the light varies beside a line, on its smoother side. Foliage and fences do, a lot."""
+    """How much the light varies on the smoother side of a line: a lot, in foliage."""
     left = light[middle + width : middle + width + FLANK]
     right = light[max(middle - width - FLANK + 1, 1) : middle - width + 1]
     step = abs(light[middle + width] - light[middle - width])

@@ -111,7 +111,7 @@ def _fullness(probabilities: Floats, lower: Floats, upper: Floats) -> float:
 
 @kernel
 def _digamma(x: float) -> float:
-    """The recurrence up to 6, then the asymptotic series. SciPy's cannot be called from a kernel."""
+    """The recurrence up to 6, then the asymptotic series. A kernel cannot call SciPy's."""
     total = 0.0
     while x < 6:
         total, x = total - 1 / x, x + 1

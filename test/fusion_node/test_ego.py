@@ -21,7 +21,7 @@ INSIDE_95 = 5.991
 
 
 def comma_errors(bag_path, unpacked, folder, outage=(0, 0)):
-    """Seconds from the start, east and north error of /fix/filtered, the odometry and the filter."""
+    """Seconds from the start, the error of /fix/filtered, the odometry and the filter."""
     fixes, odometry = [], []
     with Bag([bag_path]) as bag:
         plan, start = (
@@ -54,9 +54,7 @@ def comma_errors(bag_path, unpacked, folder, outage=(0, 0)):
 def test_comma2k19_with_no_delay_configured(comma_bag, unpacked, tmp_path):
     times, errors, odometry, ego = comma_errors(comma_bag, unpacked, tmp_path)
     rms = np.sqrt(np.nanmean(np.abs(errors[times > times[-1] - 20]) ** 2))
-    print(
-        f"\nRMS {rms:.2f} m, delay {ego.state[FIX_DELAY]:.3f} s, wheel scale {ego.state[WHEEL_SCALE]:.4f}"
-    )
+    print(f"\nRMS {rms:.2f} m; delay and wheel scale {ego.state[[FIX_DELAY, WHEEL_SCALE]]}")
     assert rms <= 0.7
     assert ego.state[WHEEL_SCALE] == pytest.approx(0.992, abs=0.004)
     steps = np.diff(

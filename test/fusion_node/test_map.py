@@ -135,7 +135,7 @@ def test_five_centimetres_with_poor_gnss_and_changed_traffic(mapped, monkeypatch
         folder, scenario.model_copy(update={"actors": others, "driver": driver}), SEED, 18
     )
 
-    # The map is its own frame: lay the mapping drive's true track on its corridor, and keep that fit.
+    # The map is its own frame: lay the mapping drive's true track on its corridor.
     first, corridor = Truth.load(folder / "run").car, Map.load(folder / "map").corridor
     corridor = corridor[:, 0, 3] + 1j * corridor[:, 1, 3]
     scans = [seconds(it.header.stamp) for it in recorded(folder / "run", topics.RAW_POINTS)][

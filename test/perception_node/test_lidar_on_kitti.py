@@ -61,9 +61,7 @@ def test_labelled_road_users_are_found_and_keep_their_identity(drive):
             found.append(track := match(label, tracks))
             identities.setdefault(label.number, []).extend([track.id] if track else [])
     switches = sum(a != b for ids in identities.values() for a, b in pairwise(ids))
-    print(
-        f"\ndrive: found {np.mean([bool(it) for it in found]):.3f} of {len(found)}, {switches} switches"
-    )
+    print(f"\ndrive: found {sum(map(bool, found))} of {len(found)}, {switches} switches")
     assert np.mean([bool(it) for it in found]) >= 0.95
     assert switches <= 1
 
@@ -86,9 +84,7 @@ def test_velocities_agree_with_the_labels_and_parked_cars_stand_still(drive):
                 )
                 errors.append(np.hypot(*(velocity - (track.vx, track.vy))))
                 parked += [np.hypot(track.vx, track.vy)] * int(np.hypot(*velocity) < 0.6)
-    print(
-        f"\nmedian velocity error {np.median(errors):.2f} m/s; parked cars at most {max(parked):.2f}"
-    )
+    print(f"\nvelocity error {np.median(errors):.2f} m/s; parked, at most {max(parked):.2f}")
     assert np.median(errors) <= 0.5
     assert np.percentile(parked, 95) < 0.5
 

@@ -18,6 +18,10 @@ from perception_node.road.markings import marking_points
 from perception_node.road.node import PAINT
 
 
+def rms(errors):
+    return np.sqrt(np.nanmean(np.square(errors)))
+
+
 def boundaries(scenario, seed, seconds_driven):
     """Each lane and road-edge message, with the car's true offset from the middle of its lane."""
     heard = {topics.LANE: [], topics.ROAD_EDGES: []}
@@ -52,13 +56,11 @@ def test_offsets_are_within_ten_centimetres_on_unseen_roads():
             lane_errors.append(np.mean(sides) - offset if sides else np.nan)
         kerb_errors += [-half - 0.5 - it.right.offset - offset for it, offset in edges]
     for name, errors in (("lane", lane_errors), ("kerb", kerb_errors)):
-        print(
-            f"\n{name}: known {np.isfinite(errors).mean():.3f}, RMS {np.sqrt(np.nanmean(np.square(errors))):.3f} m"
-        )
+        print(f"\n{name}: known {np.isfinite(errors).mean():.3f}, RMS {rms(errors):.3f} m")
     assert np.isfinite(lane_errors).mean() > 0.95
-    assert np.sqrt(np.nanmean(np.square(lane_errors))) <= 0.10
+    assert rms(lane_errors) <= 0.10
     assert np.isfinite(kerb_errors).mean() > 0.8
-    assert np.sqrt(np.nanmean(np.square(kerb_errors))) <= 0.2
+    assert rms(kerb_errors) <= 0.2
 
 
 def test_a_road_with_no_paint_and_no_kerbs_has_unknown_boundaries():

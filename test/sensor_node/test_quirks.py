@@ -172,7 +172,7 @@ def test_an_imu_in_other_units_or_axes_is_named_as_such(reading, named):
 
 def stamps_passed(arrivals_and_stamps):
     node = sensor(ImuNode)
-    for node.now, stamp in arrivals_and_stamps:  # noqa: B020
+    for node.now, stamp in arrivals_and_stamps:
         node.handle_imu(imu_message(header_at(stamp, "imu"), *shaken()))
     return [round(seconds(it.header.stamp), 2) for it in node.imu], node.health().message
 

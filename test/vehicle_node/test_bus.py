@@ -118,7 +118,8 @@ def test_five_bad_counters_invalidate_a_message_that_is_still_arriving():
         ("can: {messages: {WHEELS: {rate: null}}}", "WHEELS under messages, with its rate"),
         ("can: {messages: {WHEELS: {checksum: md5}}}", "crc16"),
         (
-            "torque_steering: {most: 1, rise: 1, fall: 1, per_lateral_acceleration: 1, beyond_motor: 1}",
+            "torque_steering: {most: 1, rise: 1, fall: 1, "
+            "per_lateral_acceleration: 1, beyond_motor: 1}",
             "motor_torque",
         ),
     ],
