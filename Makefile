@@ -8,6 +8,7 @@ VENV_OPTIONS := $(if $(ROS_DISTRO),--system-site-packages)
 # The exact versions were resolved for Python 3.11. Others get the ranges in setup.py.
 PINS = $$($(BIN)/python -c 'import sys; print("-c constraints.txt" * (sys.version_info[:2] == (3, 11)))')
 
+export OMP_NUM_THREADS := 1
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
 .PHONY: install demo test lint mutations stubs model
@@ -32,12 +33,15 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The live graph runs in real time, and so gets the machine to itself.
+LIVE_TESTS := test/guardian/test_live.py
 SAFETY_TESTS := test/vehicle_node/test_gate.py test/vehicle_node/test_machine.py
 
 test: lint
 	$(BIN)/coverage run -m pytest --quiet $(SAFETY_TESTS)
 	$(BIN)/coverage report
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore $(LIVE_TESTS)
+	$(BIN)/pytest $(LIVE_TESTS)
 
 mutations: install
 	rm -rf mutants

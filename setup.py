@@ -86,6 +86,7 @@ setup(
             "opendbc==0.3.1",
             "psutil",
             "pytest",
+            "pytest-xdist",
             "coverage",
             "matplotlib",
             "mutmut",

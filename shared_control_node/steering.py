@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from guardian_core import messages as msg
+from guardian_core.boundary import left_of_car
 from guardian_core.car import Body
 from guardian_core.numeric import clamp
 from guardian_core.settings import Settings
@@ -79,8 +80,7 @@ class SteeringGuard:
         if not (line and line.known):
             return True
         x = situation.speed * self._parameters.foresight + self._body.front
-        line_at = line.offset + x * (
-            line.heading + x * (line.curvature / 2 + x * line.curvature_rate / 6)
+        beyond = (situation.driver.curvature * x**2 / 2 - left_of_car(line, x)) * (
+            1 if leftwards else -1
         )
-        beyond = (situation.driver.curvature * x**2 / 2 - line_at) * (1 if leftwards else -1)
         return not beyond + self._body.width / 2 < 0

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from guardian_core import messages as msg
+from guardian_core.boundary import left_of_car
 from guardian_core.frames import yaw_quaternion
 
 Colour = tuple[float, float, float, float]
@@ -70,6 +71,15 @@ def arc(curvature: float, length: float, height: float) -> list[Point]:
     step = min(length, math.pi / 2 / abs(k)) / ARC_POINTS
     turns = [k * step * i for i in range(ARC_POINTS + 1)]
     return _segments([(math.sin(turn) / k, (1 - math.cos(turn)) / k, height) for turn in turns])
+
+
+def boundaries(sides: msg.Boundaries) -> list[Point]:
+    """The segments of each known side, as far as it was seen."""
+    ends: list[Point] = []
+    for it in (side for side in (sides.left, sides.right) if side.known):
+        ahead = [it.reach * step / ARC_POINTS for step in range(ARC_POINTS + 1)]
+        ends += _segments([(x, left_of_car(it, x), 0.0) for x in ahead])
+    return ends
 
 
 def footprint(track: msg.Track) -> list[Point]:

@@ -8,7 +8,7 @@ from guardian_core.car import Body
 from guardian_core.frames import BASE_LINK
 from guardian_core.node import Node, NoParameters, Output, every, on
 from guardian_core.stamps import header_at, seconds
-from viz_node.markers import Point, arc, footprint, lines, marker
+from viz_node.markers import Point, arc, boundaries, footprint, lines, marker
 
 STALE = 0.5  # s
 ARC_LENGTH = 18.0  # m
@@ -18,19 +18,21 @@ WALKING = 1.0  # m/s; slower velocities are mostly noise
 CAR = (0.8, 0.8, 0.85, 0.9)
 TRACK = (1.0, 0.75, 0.1, 1.0)
 BOUNDS = (0.2, 0.8, 0.4)
+ROAD = (0.85, 0.4, 0.95, 1.0)
 DRIVER = (0.25, 0.55, 1.0, 1.0)
 GUARDIAN = (1.0, 0.25, 0.2, 1.0)
 TEXT = (1.0, 1.0, 1.0, 1.0)
 
 
 class SceneNode(Node[NoParameters]):
-    """Draws the car, tracks, steering bounds and both commands, if anyone is looking."""
+    """Draws the car, road, tracks, steering bounds and both commands, if anyone is looking."""
 
     scene = Output(topics.VIZ_SCENE)
 
     def __init__(self, parameters: NoParameters, body: Body) -> None:
         super().__init__(parameters)
         self._body = body
+        self._boundaries: dict[str, msg.Boundaries] = {}
         self._tracks: msg.TrackArray | None = None
         self._belief: msg.SteeringBelief | None = None
         self._decision: msg.Decision | None = None
@@ -42,6 +44,14 @@ class SceneNode(Node[NoParameters]):
     @on(topics.STEERING_BELIEF)
     def handle_belief(self, belief: msg.SteeringBelief) -> None:
         self._belief = belief
+
+    @on(topics.LANE)
+    def handle_lane(self, lane: msg.Boundaries) -> None:
+        self._boundaries["lane"] = lane
+
+    @on(topics.ROAD_EDGES)
+    def handle_road_edges(self, edges: msg.Boundaries) -> None:
+        self._boundaries["road edges"] = edges
 
     @on(topics.DECISION)
     def handle_decision(self, decision: msg.Decision) -> None:
@@ -55,6 +65,8 @@ class SceneNode(Node[NoParameters]):
         size = body.front + body.rear, body.width, body.height
         middle = (body.front - body.rear) / 2, 0.0, body.height / 2
         markers = [marker(header, "car", msg.Marker.CUBE, CAR, size, middle)]
+        for name, it in self._boundaries.items():
+            markers += [lines(it.header, name, ROAD, 0.1, boundaries(it))] * self._fresh(it.header)
         if self._tracks and self._fresh(self._tracks.header):
             markers += _draw_tracks(self._tracks)
         if self._belief and self._fresh(self._belief.header):

@@ -22,7 +22,7 @@ from guardian_core.errors import InputError
 from guardian_core.frames import planar_rotation
 from guardian_core.images import image_pixels
 from guardian_core.numeric import Floats, Pixels
-from viz_node.markers import arc, footprint
+from viz_node.markers import arc, boundaries, footprint
 
 HEIGHT, CAMERA_WIDTH, MAP_WIDTH = 240, 576, 240  # pixels
 MAP_SCALE, MAP_BEHIND = 4.5, 7.0  # pixels per metre, and m shown behind the rear axle
@@ -32,6 +32,7 @@ _SUBPIXEL = 4  # bits
 _GRASS, _ROAD, _BLANK = (205, 228, 212), (150, 147, 145), (240, 238, 236)
 _DRIVER, _GUARDIAN, _BOUNDS = (240, 130, 50), (43, 58, 230), (90, 200, 40)
 _TRACK, _ACTOR, _WHITE = (0, 150, 230), (70, 55, 50), (255, 255, 255)
+_LANE = (230, 90, 200)
 
 Colour = tuple[int, int, int]
 
@@ -44,6 +45,7 @@ class _Moment:
     belief: msg.SteeringBelief | None
     tracks: msg.TrackArray | None
     decision: msg.Decision | None
+    lane: msg.Boundaries | None
 
 
 def frame_step(duration: float) -> float:
@@ -60,7 +62,7 @@ def frames(plan: Plan, truth: Truth | None, start: float, step: float) -> Iterat
 
 def _moments(bags: Sequence[Path], plan: Plan, start: float, step: float) -> Iterator[_Moment]:
     images = [source for kind in FRONT_IMAGES for source in plan.sources(kind)]
-    drawn: list[Any] = [topics.STEERING_BELIEF, topics.TRACKS, topics.DECISION]
+    drawn: list[Any] = [topics.STEERING_BELIEF, topics.TRACKS, topics.DECISION, topics.LANE]
     with Bag(bags[:1]) as outputs, Bag(bags) as both:
         cameras = [it for it in forward_cameras(both) if it.images in images]
         geometry = cameras[0].geometry if cameras else None
@@ -88,6 +90,8 @@ def _pixels(image: Any) -> Pixels | None:
 
 def _arcs(moment: _Moment) -> Iterator[tuple[Floats, Colour, int]]:
     """The segments (N, 2, 3) of each path, with its colour and thickness."""
+    if moment.lane:
+        yield np.reshape(boundaries(moment.lane), (-1, 2, 3)), _LANE, 1
     paths: list[tuple[float, Colour, int]] = []
     if moment.belief and moment.belief.trust > 0.1:
         paths += [
