@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from fusion_node.association import (
     BOX_COLUMNS,
     GATE,
+    HEIGHT,
     LENGTH,
     NO_MATCH,
     POINTS,
@@ -36,6 +37,7 @@ PUBLISHED, FORGOTTEN = 0.5, 0.15
 ESTABLISHED = 5  # sightings, before a track may coast behind something
 SOLID = 8  # points, likewise
 MOVING_PRIOR = 0.1
+UNDERGROWTH_HEIGHT, UNDERGROWTH_CHANGE = 1.0, 0.5  # m, and m by which its box changes in a scan
 
 TRACK = np.dtype(
     [
@@ -144,7 +146,10 @@ class Tracker:
         )
         surprise = np.sum(tracks["velocity"] ** 2, axis=1) / variance
         odds = np.exp(np.minimum(surprise / 2, 50)) * variance / (variance + 2.0**2)
-        moving = _bayes(np.array(MOVING_PRIOR), odds)
+        # A car that comes out from behind another changes its box too, but it is not low.
+        restlessness = tracks["unsteadiness"] * (tracks["box"][:, HEIGHT] < UNDERGROWTH_HEIGHT)
+        rigid = 1 / (1 + (restlessness / UNDERGROWTH_CHANGE) ** 6)
+        moving = rigid * _bayes(np.array(MOVING_PRIOR), odds)
         tracks["velocity"] *= moving[:, None]
         scales = np.column_stack([np.ones((len(tracks), 2)), moving, moving]) ** 0.5
         tracks["covariance"] *= scales[:, :, None] * scales[:, None, :]

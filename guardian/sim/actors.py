@@ -8,6 +8,7 @@ from guardian.sim.path import Pose
 from guardian.sim.road import Road
 from guardian.sim.scenario import ActorKind, ActorPlan
 from guardian.sim.scenery import box
+from guardian_core.numeric import Bools, Floats
 
 SIZES: dict[ActorKind, tuple[float, float]] = {
     "car": (4.4, 1.8),
@@ -47,6 +48,15 @@ class Actor:
         self.speed = max(self.speed + self.plan.acceleration * dt, 0.0)
         self.along += self.speed * math.cos(self.heading) * dt
         self.offset += self.speed * math.sin(self.heading) * dt
+
+    def would_pass_through(self, boxes: Floats) -> Bools:
+        """Which `boxes` stand in its way across the road."""
+        x, y, yaw = self.pose
+        seen = (boxes[:, :2] - (x, y)) @ (1, 1j) * np.exp(-1j * yaw)
+        room = (np.hypot(boxes[:, 3], boxes[:, 4]) + self.size[1]) / 2
+        between = (seen.real > -room - self.size[0] / 2) & (seen.real < abs(self.offset))
+        crosses = self.plan.heading in ("leftwards", "rightwards")
+        return crosses & between & (np.abs(seen.imag) < room)
 
     def boxes(self) -> list[list[float]]:
         pose, colour = self.pose, self._colour

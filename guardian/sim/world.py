@@ -19,6 +19,8 @@ class World:
         self.ground = Ground(self.road)
         self.scenery = plant_scenery(self.road, rng)
         self.actors = [Actor(plan, self.road, rng) for plan in scenario.actors]
+        for actor in self.actors:
+            self.scenery = self.scenery[~actor.would_pass_through(self.scenery)]
 
     def step(self, dt: float, car_along: float) -> None:
         for actor in self.actors:
