@@ -1,5 +1,6 @@
 """The three kinds of run (simulation, replay and drive), from their inputs to a finished folder."""
 
+import gc
 import secrets
 import shutil
 import time
@@ -156,6 +157,8 @@ def _run_lockstep(plan: Plan) -> Ending:
     with ExitStack() as stack:
         bag = stack.enter_context(Bag(plan.bags)) if plan.bags else None
         runner = stack.enter_context(Lockstep(plan, bag.start if bag else SIMULATION_START))
+        gc.freeze()  # or each full collection would walk every imported module
+        stack.callback(gc.unfreeze)
         started = time.monotonic()
         try:
             if bag:

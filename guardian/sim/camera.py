@@ -43,7 +43,7 @@ class SimulatedCamera:
         noise = np.roll(self._noise, self._rng.integers(len(self._noise)))
         rays = (self._fan.azimuths, self._fan.slopes, runs, hits)
         scene = (boxes, ground.cells, ground.corner, self._texture)
-        _shade(image, pose, rays, scene, self._look, noise)
+        _shade(image[:, ::-1], pose, rays, scene, self._look, noise)
         if self._look.gloss:
             self._spatter(image)
         return image
@@ -109,25 +109,24 @@ def _shade(
                 colour, run, light = _mix(look.haze, look.sky, _unit(3 * dz)), 0.0, look.daylight
             fog = run / (run + look.visibility)
             speckle = noise[(column * height + row) & (len(noise) - 1)]
-            for channel in range(3):
-                value = (
-                    colour[channel] * light * (1 - fog) + look.haze[channel] * look.daylight * fog
-                )
-                image[row, width - 1 - column, channel] = int(255 * _unit(value + speckle))
+            lit = _mix(_dimmed(colour, light), _dimmed(look.haze, look.daylight), fog)
+            image[row, column, 0] = int(255 * _unit(lit[0] + speckle))
+            image[row, column, 1] = int(255 * _unit(lit[1] + speckle))
+            image[row, column, 2] = int(255 * _unit(lit[2] + speckle))
 
 
 @kernel
 def _ground_colour(cells: Floats, x: float, y: float, blur: float, grain: float, look: Look) -> Bgr:
     """The colour of a patch of ground `blur` metres across."""
     distance = look_up(cells, x, y, 0)
-    verge = _mix(look.verge, (0.0, 0.0, 0.0), 1.5 * grain)
+    verge = _dimmed(look.verge, 1 - 1.5 * grain)
     if distance > look.edge + blur:
         return verge
-    colour = _mix(look.surface, (0.0, 0.0, 0.0), 2 * look.surface_grain * grain)
+    colour = _dimmed(look.surface, 1 - 2 * look.surface_grain * grain)
     white = _line(distance - look.half_width, blur, look)
     if distance < look.half_width - 1 and look_up(cells, x, y, 3) > 0.99:
         left = abs(look_up(cells, x, y, 1))
-        dash = 1.0 if look_up(cells, x, y, 2) % look.dash_period < 0.4 * look.dash_period else 0.0
+        dash = 1.0 if _fraction(look_up(cells, x, y, 2) / look.dash_period) < 0.4 else 0.0
         if distance < 1.2:
             centre = _line(
                 left - (look.line_width if look.centre_style == DOUBLE else 0), blur, look
@@ -135,7 +134,7 @@ def _ground_colour(cells: Floats, x: float, y: float, blur: float, grain: float,
             centre *= dash if look.centre_style == DASHED else 1.0
             colour = _mix(colour, look.centre_colour, centre)
         else:
-            from_divider = (distance + look.lane_width / 2) % look.lane_width - look.lane_width / 2
+            from_divider = (_fraction(distance / look.lane_width + 0.5) - 0.5) * look.lane_width
             white = dash * _line(from_divider, blur, look)
     return _mix(_mix(colour, WHITE, white), verge, _unit((distance - look.edge) / blur + 0.5))
 
@@ -153,8 +152,18 @@ def _texel(texture: Floats, u: float, v: float) -> float:
 
 
 @kernel
+def _dimmed(colour: Bgr, light: float) -> Bgr:
+    return colour[0] * light, colour[1] * light, colour[2] * light
+
+
+@kernel
 def _mix(a: Bgr, b: Bgr, share: float) -> Bgr:
     return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1]), a[2] + share * (b[2] - a[2])
+
+
+@kernel
+def _fraction(value: float) -> float:
+    return value - math.floor(value)  # `% 1` calls a slow library function
 
 
 @kernel

@@ -20,7 +20,7 @@ class Ground:
     def __init__(self, road: Road) -> None:
         self._road = road
         self.corner = np.full(2, np.inf)
-        self.cells = np.empty((CELLS, CELLS, 4), np.float32)
+        self.cells = np.empty((4, CELLS, CELLS), np.float32)
         """Distance from the nearest centre line, the same with a sign, distance along, paint."""
 
     def follow(self, x: float, y: float) -> None:
@@ -32,8 +32,8 @@ class Ground:
 
 @kernel
 def _draw(cells: Floats, segments: Floats, corner: Floats, reach: int) -> None:
-    cells[:, :, :2] = FAR
-    cells[:, :, 2:] = 0.0
+    cells[:2] = FAR
+    cells[2:] = 0.0
     for x0, y0, x1, y1, along, paint in segments:
         x, y = x0 - corner[0], y0 - corner[1]
         length = math.hypot(x1 - x0, y1 - y0)
@@ -43,11 +43,11 @@ def _draw(cells: Floats, segments: Floats, corner: Floats, reach: int) -> None:
                 forward = cos * (i - x) + sin * (j - y)
                 left = cos * (j - y) - sin * (i - x)
                 overhang = max(-forward, forward - length, 0.0)
-                if left**2 + overhang**2 < cells[i, j, 0] ** 2:
-                    cells[i, j, 0] = math.sqrt(left**2 + overhang**2)
-                    cells[i, j, 1] = left
-                    cells[i, j, 2] = along + forward
-                    cells[i, j, 3] = paint
+                if left**2 + overhang**2 < cells[0, i, j] ** 2:
+                    cells[0, i, j] = math.sqrt(left**2 + overhang**2)
+                    cells[1, i, j] = left
+                    cells[2, i, j] = along + forward
+                    cells[3, i, j] = paint
 
 
 @kernel
@@ -55,8 +55,8 @@ def look_up(cells: Floats, x: float, y: float, channel: int) -> float:
     """One channel, interpolated at a point measured from the grid's corner."""
     if not (0 <= x < CELLS - 1 and 0 <= y < CELLS - 1):
         return FAR
-    i, j = int(x), int(y)
+    i, j = int(x) & 0xFFFF, int(y) & 0xFFFF  # tells the compiler that neither is negative
     u, v = x - i, y - j
-    near = cells[i, j, channel] * (1 - v) + cells[i, j + 1, channel] * v
-    far = cells[i + 1, j, channel] * (1 - v) + cells[i + 1, j + 1, channel] * v
-    return near * (1 - u) + far * u
+    near = cells[channel, i, j] + (cells[channel, i, j + 1] - cells[channel, i, j]) * v
+    far = cells[channel, i + 1, j] + (cells[channel, i + 1, j + 1] - cells[channel, i + 1, j]) * v
+    return near + (far - near) * u

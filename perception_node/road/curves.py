@@ -13,7 +13,7 @@ from guardian_core.numeric import Bools, Floats, kernel
 from guardian_core.odometry import Motion
 
 LEFT, RIGHT = 1, -1
-TRIALS = 80
+TRIALS, RIVAL_TRIALS = 80, 20  # the second while the last line holds; a rival gets more next frame
 PRIOR_SIGMAS = np.array([10.0, 0.015, 0.012, 0.0004])  # the car is roughly following the road
 PAIR_SIGMAS = np.array([10.0, 0.04, 0.001, 0.0001])  # between the sides; pitch spreads the headings
 STEP_SIGMAS = np.array([0.3, 0.02, 0.001, 0.00012])  # from one frame to the next
@@ -99,8 +99,11 @@ def _consensus(points: Floats, side: int, last: Floats, search: Search) -> Bools
     best, best_score = np.zeros(len(points), np.bool_), 0.7 * search.fewest_points
     if len(points) < search.fewest_points:
         return best
+    holds = False
     state = 1  # its own generator, so that a frame always gives the same answer
     for trial in range(TRIALS):
+        if holds and trial >= RIVAL_TRIALS:
+            break
         picked = np.zeros(len(points), np.bool_)
         for _ in range(2 + trial % 2):
             state = (1103515245 * state + 12345) % 2**31
@@ -125,7 +128,7 @@ def _consensus(points: Floats, side: int, last: Floats, search: Search) -> Bools
         score = len(along) * math.exp(-max(abs(curve[0]) - 2.0, 0) / 4) * (1.5 if followed else 1.0)
         score *= math.exp(-np.sum((curve / PRIOR_SIGMAS) ** 2) / 30)
         if score > best_score:
-            best, best_score = agreed, score
+            best, best_score, holds = agreed, score, followed
     return best
 
 
