@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-STAMP := $(shell date +%Y%m%d-%H%M%S)
 
 # A system's ROS 2 is used where it has been sourced; the wheels must not be mixed with it.
 VENV_OPTIONS := $(if $(ROS_DISTRO),--system-site-packages)
@@ -25,7 +24,7 @@ endif
 	touch $@
 
 demo: install
-	$(BIN)/guardian demo --live --out runs/demo-$(STAMP)
+	$(BIN)/guardian demo --live
 
 lint: install
 	$(BIN)/ruff check

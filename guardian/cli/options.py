@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,16 +32,23 @@ seed = click.option("--seed", type=click.IntRange(min=0, max=2**31), default=0)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
 
-def out(what: str) -> Callable[[_Command], _Command]:
+def out(what: str, **how: Any) -> Callable[[_Command], _Command]:
     def add(command: _Command) -> _Command:
         command = click.option(
             "--overwrite", is_flag=True, help=f"Replace the {what} if it exists."
         )(command)
-        return click.option("--out", required=True, type=PATH, help=f"The {what} to write.")(
-            command
-        )
+        settings = how or {"required": True}
+        return click.option("--out", type=PATH, help=f"The {what} to write.", **settings)(command)
 
     return add
+
+
+def _new_run_folder() -> Path:
+    command = click.get_current_context().info_name
+    return Path("runs", f"{command}-{datetime.now().astimezone():%Y%m%d-%H%M%S}")
+
+
+run_folder = out("run folder", default=_new_run_folder, show_default="runs/COMMAND-TIME")
 
 
 def show(result: Any, as_json: bool, *lines: str) -> None:

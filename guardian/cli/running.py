@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.live
-@options.out("run folder")
+@options.run_folder
 @options.as_json
 def demo(live: bool, out: Path, overwrite: bool, as_json: bool) -> int:
     """Drive the showcase with and without the guardian."""
@@ -78,7 +78,7 @@ def demo(live: bool, out: Path, overwrite: bool, as_json: bool) -> int:
 @click.option(
     "--car-only", is_flag=True, help="Run no stack: stand in for the car of `guardian drive`."
 )
-@options.out("run folder")
+@options.run_folder
 @options.as_json
 def sim(
     scenario: str,
@@ -118,7 +118,7 @@ def sim(
 @options.vehicle
 @options.model
 @options.config
-@options.out("run folder")
+@options.run_folder
 @options.as_json
 def replay(
     bags: tuple[Path, ...],
@@ -145,7 +145,7 @@ def replay(
     "--config", "config_file", required=True, type=options.FILE, help="The car's settings."
 )
 @click.option("--transmit", is_flag=True, help="Send commands on CAN. Without it, only listen.")
-@options.out("run folder")
+@options.run_folder
 @options.as_json
 def drive(config_file: Path, transmit: bool, out: Path, overwrite: bool, as_json: bool) -> int:
     """Run the stack on the car, until Ctrl-C."""
