@@ -5,7 +5,6 @@ command line.
 """
 
 import sys
-import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,7 +16,7 @@ REPORT_TIME = "120"  # s allowed after Ctrl-C for closing the bag and writing th
 
 def describe(command: list[str], defaults: Mapping[str, str | None], positional: str = "") -> Any:
     """Each launch argument becomes the option of its name. A default of None makes it required."""
-    defaults = {**defaults, "out": time.strftime(f"runs/{command[0]}-%Y%m%d-%H%M%S")}
+    defaults = {**defaults, "out": ""}
 
     def start(context: Any) -> list[Any]:
         values = {name: context.launch_configurations[name] for name in defaults}

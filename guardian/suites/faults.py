@@ -182,7 +182,8 @@ def run_fault_case(case: FaultCase) -> Outcome:
 
 def _judge(case: FaultCase, bench: Bench, log: _Log) -> Outcome:
     truth = bench.simulator.truth()
-    car = truth.car[truth.car["time"] >= truth.car["time"][0] + bench.start - 0.1]
+    # Not by the rows' own times, which follow the clock when it jumps.
+    car = truth.car[np.linspace(0, bench.runner.elapsed, len(truth.car)) >= bench.start - 0.1]
     enabled = (car["steering_enabled"] + car["speed_enabled"]) > 0
     states = [state for _, state in log.states]
     if case.mode is Mode.MANUAL:

@@ -87,6 +87,6 @@ def test_without_ros_the_live_demo_says_so_and_runs_in_lockstep(tmp_path, monkey
 
 def test_a_run_with_no_out_gets_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "short.yaml").write_text("duration: 1\nroad: {pieces: [{straight: 50}]}\n")
+    (tmp_path / "short.yaml").write_text(SHORT)
     guardian("sim", "short.yaml")
     assert len(list(tmp_path.glob("runs/sim-*/report.html"))) == 1
