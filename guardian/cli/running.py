@@ -37,7 +37,8 @@ def demo(live: bool, out: Path, overwrite: bool, as_json: bool) -> int:
     except NoRosError as error:
         click.echo(f"Running in lockstep, because {error}.", err=True)
         live = False
-    simulation = Simulation(load_scenario("showcase"))
+    # With this scenery the unassisted car misses the trees, and so goes on to the pedestrian.
+    simulation = Simulation(load_scenario("showcase"), seed=1)
     click.echo(simulation.scenario.description, err=True)
     drives: dict[str, FinishedRun] = {}
     for name, mode, folder in (

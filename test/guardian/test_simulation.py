@@ -28,6 +28,8 @@ def test_unassisted_the_car_leaves_the_road_and_hits_the_pedestrian(demo):
     unassisted = demo[1]["unassisted"]
     assert (unassisted["road_departures"], unassisted["collisions"]) == (1, 1)
     assert "Not assessed" in unassisted["verdict"]
+    car = Truth.load(demo[0] / "unassisted").car
+    assert car["along"][np.argmax(car["touching"])] == pytest.approx(340 - 3.65, abs=1)
 
 
 def test_assisted_it_does_neither(demo):

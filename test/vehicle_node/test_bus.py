@@ -59,8 +59,9 @@ def test_the_real_log_gives_the_data_sets_own_radar_targets(rav4_frames, publish
         (round(x, 2), round(y, 2), round(speed, 3))
         for x, y, speed in published("radar")[:, :3].tolist()
     }
-    assert len(ours) > 1000
-    assert len(ours & theirs) > 0.99 * len(theirs)
+    # The data set also keeps the tenth of the targets that the radar itself marks as not valid.
+    assert ours <= theirs
+    assert len(ours) > 0.9 * len(theirs)
 
 
 def test_recorded_commands_re_encode_byte_for_byte(rav4_frames):
