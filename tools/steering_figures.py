@@ -149,8 +149,10 @@ def main(recordings: Path, *dropout_models: Path) -> None:
         for name, spoil in SPOILERS.items()
     }
     chen = CameraGeometry.ideal(NOMINAL_CAMERA.model_copy(update={"width": 454, "height": 256}))
-    # Under the Udacity camera's calibration, so that the card's caution with strangers is no help.
-    strange["Chen"] = beliefs(SHIPPED, clip("chen_street.mp4", CHEN_TUNING_FRAMES), chen, UDACITY)
+    street = clip("chen_street.mp4", CHEN_TUNING_FRAMES)
+    strange["Chen"] = beliefs(SHIPPED, street, chen)
+    # Under the Udacity camera's calibration, the card's caution with strange cameras is no help.
+    strange["Chen,_as_known"] = beliefs(SHIPPED, street, chen, UDACITY)
     plot_test_frames(familiar, angles)
     plot_junctions()
     plot_trust(familiar, angles, strange)

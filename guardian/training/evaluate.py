@@ -28,7 +28,7 @@ class Evaluation:
 def evaluate(bags: Sequence[Path], model: Path) -> Evaluation:
     card, network = Card.load(model), Network(model)
     seen = set(np.load(model / SEEN_FILE).tolist())
-    tally, overlaps = Tally(), False
+    tally, matches = Tally(), 0
     cameras: dict[CameraIdentity, KnownCamera] = {}
     for path in bags:
         known = None
@@ -37,13 +37,14 @@ def evaluate(bags: Sequence[Path], model: Path) -> Evaluation:
                 known = known or card.known(it.geometry)
                 cameras[known.camera] = known
                 view = view_of(it.pixels, it.geometry)
-                overlaps |= fingerprint(view) in seen
+                matches += fingerprint(view) in seen
                 tally.add(calibrated(network.read(view), known.calibration), it.curvature, it.speed)
     if not tally:
         raise InputError("no frame shows a driver steering a moving car; give a longer drive")
     scores = tally.scores()
     faults = shortfalls(scores)
-    faults += ["frames that the model was trained on"] * overlaps
+    by_chance = len(tally) * len(seen) / 2**32  # a fingerprint has 32 bits
+    faults += ["frames that the model was trained on"] * (matches > 2 + 3 * by_chance)
     faults += ["more than one camera"] * (len(cameras) > 1)
     return Evaluation(scores, list(cameras.values()), network.runtime, faults)
 
