@@ -106,7 +106,7 @@ def plot_trust(familiar: list[Belief], angles: Floats, strange: dict[str, list[B
     quarters = [np.sqrt(np.mean(it**2)) for it in np.array_split(errors, 4)]
     print("RMSE by quarter of trust, lowest first:", np.round(quarters, 3))
     right.bar(["lowest", "2nd", "3rd", "highest"], quarters)
-    right.set(xlabel="Familiar frames, by quarter of trust", ylabel="RMSE (rad)")
+    right.set(xlabel="Familiar frames, by trust", ylabel="RMSE (rad)")
     plt.savefig(IMAGES / "steering_trust.png", dpi=90)
 
 
