@@ -94,7 +94,7 @@ class Stream:
         self.passed, self.problem = 0, ""
         values = {"rate_hz": passed, "delay_ms": 1000 * self._delay}
         if now - self._last_arrival > SILENCE:
-            return Health(_LEVEL.STALE, "no messages", values)
+            return Health(_LEVEL.STALE, "its messages stopped", values)
         if problem:
             return Health(_LEVEL.WARN if passed else _LEVEL.ERROR, problem, values)
         if self._clock_offset:

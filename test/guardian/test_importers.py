@@ -19,7 +19,7 @@ def test_kitti_replays_with_no_settings(kitti_run):
     assert counts["/decision"] > 200
     assert summary["disabled"] == {}
     assert summary["interventions"] == 0
-    assert summary["problems"]["lidar"][-1] == "no messages"  # the scans end before the drive does
+    assert summary["problems"]["lidar"][-1] == "its messages stopped"  # the scans end early
     positions = np.array(
         [
             (it.pose.pose.position.x, it.pose.pose.position.y)

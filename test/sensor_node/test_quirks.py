@@ -128,7 +128,7 @@ def test_scanners_and_ultrasound_are_merged_at_the_instant_of_the_main_scan():
     node.now += 2
     node.handle_cloud(cloud_message(header_at(node.now, "down"), WALL + 1))
     assert node.points[1].width == 50
-    assert "corner: no messages" in node.health().message
+    assert "corner: its messages stopped" in node.health().message
 
 
 def shaken(force=(0, 0, 9.8), rates=(0, 0, 0.1)):
