@@ -60,3 +60,9 @@ def refusal(*arguments):
 def recorded(run, topic):
     with Bag([run]) as bag:
         return list(bag.messages(topic))
+
+
+def import_udacity(data, frames, out):
+    clip = data / "steering/udacity_ch2"
+    labels = "--labels", f"{clip}.csv"
+    guardian_json("import", "video", f"{clip}.mp4", *labels, "--frames", frames, "--out", out)

@@ -139,16 +139,12 @@ class SimulatorNode(Node[NoParameters]):
     def _pedals(self) -> Pedals:
         wanted = self._driver.acceleration
         content = abs(wanted) < CRUISE_BAND or not self._driver.attentive
-        if self._handed_over or (self.kit.cruise and content):
-            return Pedals(0.0, 0.0)
         about_to_hand_over = (
             self._mode is Mode.COMPUTER and self._ticks * TICK < ENGAGE_AT + RETRY_TIME
         )
-        return (
-            Pedals(0.0, 0.0)
-            if about_to_hand_over
-            else Pedals(*self._vehicle.controls.pedals(wanted))
-        )
+        if self._handed_over or about_to_hand_over or (self.kit.cruise and content):
+            return Pedals(0.0, 0.0)
+        return Pedals(*self._vehicle.controls.pedals(wanted))
 
     def _mount_sensors(
         self, rig: Rig, rng: np.random.Generator

@@ -64,7 +64,7 @@ class ObstacleNode(Node[ObstacleParameters]):
         points = cloud_points(cloud)
         scene = find_obstacles(points, self.parameters)
         free_ranges(points, scene.cells)
-        self._find_kerbs(cloud, scene)
+        self._find_kerbs(cloud.header, points, scene)
 
     @on(topics.ODOMETRY)
     def handle_odometry(self, odometry: msg.Odometry) -> None:
@@ -80,7 +80,7 @@ class ObstacleNode(Node[ObstacleParameters]):
         ]
         ranges = free_ranges(points, scene.cells)
         self.obstacles.publish(msg.ObstacleArray(cloud.header, obstacles, ranges))
-        self.road_edges.publish(self._find_kerbs(cloud, scene))
+        self.road_edges.publish(self._find_kerbs(cloud.header, points, scene))
         if self.free_space.wanted:
             step = math.tau / SECTORS
             angles = -math.pi + step / 2, math.pi - step / 2, step
@@ -88,7 +88,7 @@ class ObstacleNode(Node[ObstacleParameters]):
                 msg.LaserScan(cloud.header, *angles, 0.0, 0.0, 0.1, 1000.0, ranges, ranges[:0])
             )
 
-    def _find_kerbs(self, cloud: msg.PointCloud2, scene: Scene) -> msg.Boundaries:
-        left, right = kerb_points(cloud_points(cloud), scene.heights)
-        motion = self._motion.at(seconds(cloud.header.stamp))
-        return self._kerbs.update(cloud.header, {LEFT: left, RIGHT: right}, motion)
+    def _find_kerbs(self, header: msg.Header, points: Floats, scene: Scene) -> msg.Boundaries:
+        left, right = kerb_points(points, scene.heights)
+        motion = self._motion.at(seconds(header.stamp))
+        return self._kerbs.update(header, {LEFT: left, RIGHT: right}, motion)

@@ -20,4 +20,3 @@ def position_of(curvature: Floats) -> Floats:
 
 
 CENTRES = curvature_at(np.arange(COUNT, dtype=float))
-WIDTHS = np.diff(curvature_at(np.arange(COUNT + 1) - 0.5))

@@ -8,7 +8,7 @@ from guardian.importers.labels import read_labels
 from guardian_core import topics
 from guardian_core.errors import InputError
 from guardian_core.frames import Mounts
-from support import guardian_json, recorded, refusal
+from support import guardian_json, import_udacity, recorded, refusal
 
 
 def test_kitti_replays_with_no_settings(kitti_run):
@@ -39,18 +39,7 @@ def test_kittis_sensors_are_where_its_drawing_puts_them(kitti_bag):
 
 
 def test_a_video_alone_gives_a_steering_belief_and_says_what_is_missing(data, tmp_path):
-    clip = data / "steering/udacity_ch2"
-    guardian_json(
-        "import",
-        "video",
-        f"{clip}.mp4",
-        "--labels",
-        f"{clip}.csv",
-        "--frames",
-        "0-59",
-        "--out",
-        tmp_path / "bag",
-    )
+    import_udacity(data, "0-59", tmp_path / "bag")
     summary = guardian_json("replay", tmp_path / "bag", "--out", tmp_path / "run")
     assert summary["messages"]["/steering/belief"] == 60
     assert summary["disabled"]["tracks"] == "no lidar"

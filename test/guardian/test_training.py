@@ -30,7 +30,7 @@ from guardian_core.rig import Mount
 from guardian_core.stamps import header_at
 from perception_node.resampling import resample
 from perception_node.steering.view import view_of
-from support import guardian, guardian_json, refusal
+from support import guardian, guardian_json, import_udacity, refusal
 
 CAMERA = load_rig("light").camera
 
@@ -168,18 +168,7 @@ def test_two_ranks_fine_tune_one_model_under_torchrun(drives, tmp_path):
 
 
 def test_the_shipped_model_on_udacity_frames_that_it_never_saw(data, tmp_path):
-    clip = data / "steering/udacity_ch2"
-    guardian_json(
-        "import",
-        "video",
-        f"{clip}.mp4",
-        "--labels",
-        f"{clip}.csv",
-        "--frames",
-        "3120-3899",
-        "--out",
-        tmp_path / "bag",
-    )
+    import_udacity(data, "3120-3899", tmp_path / "bag")
     scores = guardian_json("evaluate", tmp_path / "bag")
     assert scores["frames"] == 780
     assert scores["steering_wheel_rmse_rad"] <= 0.10
