@@ -52,7 +52,7 @@ setup(
         "commonroad-vehicle-models==3.0.2",
         "filelock>=3.12",
         "jinja2>=3.1",
-        "mcap>=1.2",
+        "mcap>=1.6",
         "numba>=0.61",
         "numpy>=1.24",
         "onnxruntime>=1.20",

@@ -1,8 +1,8 @@
 """Compares the boxes of a scan with those that tracks predict.
 
 A box changes as more or less of its object comes into view, and that must not look like motion. So
-an object has moved, along each axis, only as far as both of its ends have moved, and a box that
-changes shape says little about velocity.
+an object has moved, along each axis, only as far as both of its ends have moved, unless one end is
+known to be real; and a box that changes shape says little about velocity.
 """
 
 import math
@@ -11,13 +11,18 @@ import numpy as np
 
 from guardian_core.numeric import Floats, Ints, kernel
 
-# The columns of an array of boxes. CUT is a unit vector towards a side that something hides, or 0.
-X, Y, YAW, LENGTH, WIDTH, HEIGHT, POINTS, CUT_X, CUT_Y = range(BOX_COLUMNS := 9)
+# The columns of an array of boxes. CUT is a unit vector towards a side that something hides, or 0,
+# and AWAY one along the line of sight.
+X, Y, YAW, LENGTH, WIDTH, HEIGHT, POINTS, CUT_X, CUT_Y, AWAY_X, AWAY_Y = range(BOX_COLUMNS := 11)
 
 POSITION_SIGMA = 0.1  # m
 GATE = 13.8  # chi-squared with two degrees of freedom, at 99.9%
 NO_MATCH = 1e6
 SPARE = 0.4  # m by which a part may stand out of its whole
+CAR_WIDTH, WIDER = 1.5, 0.15  # m; what already shows its full width has no part out to the side
+SLIVER, SLIGHT, UPRIGHT, TALLEST = 0.15, 0.9, 0.85, 2.05  # m long and high, of a person
+FACING = 0.97  # the cosine of an axis to the line of sight, with which the near end is a real face
+FAR_END = 0.2  # of a change in its length then casts doubt on its motion
 
 
 @kernel
@@ -58,11 +63,22 @@ def compare(predicted: Floats, spreads: Floats, boxes: Floats) -> tuple[Floats, 
 def _shift(centre_moved: float, old: Floats, new: Floats, axis: float) -> tuple[float, float]:
     """How far the object moved along `axis`, and the change of shape that casts doubt on that."""
     growth = _half_extent(new, axis) - _half_extent(old, axis)
+    if could_be_person(old) and could_be_person(new):
+        return centre_moved, FAR_END * abs(growth)
+    cos, sin = math.cos(axis), math.sin(axis)
     for box in (new, old):
-        cut = box[CUT_X] * math.cos(axis) + box[CUT_Y] * math.sin(axis)
+        cut = box[CUT_X] * cos + box[CUT_Y] * sin
         if abs(cut) > 0.7:  # it is coming out from behind something, and only its free end is real
             return centre_moved - math.copysign(1.0, cut) * growth, abs(growth)
+    away = new[AWAY_X] * cos + new[AWAY_Y] * sin
+    if abs(away) > FACING and min(old[HEIGHT], new[HEIGHT]) > UPRIGHT:
+        return centre_moved - math.copysign(1.0, away) * growth, FAR_END * abs(growth)
     return math.copysign(max(abs(centre_moved) - abs(growth), 0.0), centre_moved), abs(growth)
+
+
+@kernel
+def could_be_person(box: Floats) -> bool:
+    return SLIVER < box[LENGTH] < SLIGHT and UPRIGHT < box[HEIGHT] < TALLEST
 
 
 @kernel
@@ -109,6 +125,10 @@ def reunited(boxes: Floats, known: Floats) -> Floats:
             low, high = min(-ours, apart - theirs), max(ours, apart + theirs)
             middle += (low + high) / 2 * np.array([math.cos(axis), math.sin(axis)])
             size[k] = high - low
+        widest = max(whole[WIDTH], part[WIDTH])
+        stepping_out = could_be_person(whole) or could_be_person(part)
+        if stepping_out and widest > CAR_WIDTH and size.min() > widest + WIDER:
+            continue
         whole[:2] += middle
         whole[YAW:CUT_X] = (
             yaw,
@@ -123,7 +143,7 @@ def reunited(boxes: Floats, known: Floats) -> Floats:
 
 @kernel
 def mark_cuts(boxes: Floats, free_ranges: Floats) -> None:
-    """Sets CUT for boxes in base_link that have something nearer just beyond one of their sides."""
+    """Sets AWAY, and CUT for boxes in base_link that have something nearer just beyond one of their sides."""
     sectors = len(free_ranges)
     for box in boxes:
         distance, bearing = math.hypot(box[X], box[Y]), math.atan2(box[Y], box[X])
@@ -139,3 +159,4 @@ def mark_cuts(boxes: Floats, free_ranges: Floats) -> None:
                 min(free_ranges[sector % sectors], free_ranges[(sector + side) % sectors]) < nearer
             )
         box[CUT_X], box[CUT_Y] = -cut * math.sin(bearing), cut * math.cos(bearing)
+        box[AWAY_X], box[AWAY_Y] = math.cos(bearing), math.sin(bearing)

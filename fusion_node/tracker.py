@@ -14,15 +14,19 @@ from fusion_node.association import (
     NO_MATCH,
     POINTS,
     POSITION_SIGMA,
+    SLIVER,
     compare,
+    could_be_person,
     reunited,
     touching,
 )
 from guardian_core.numeric import Bools, Floats, Ints
+from guardian_core.probability import bayes
 
 LEAST_DRIFT, MOST_DRIFT = 1.0, 2.0  # m/s by which a velocity changes in a second
 WALKING_SPEED, WHEELED_SPEED = 2.0, 4.0  # m/s
 TURN_GAIN, TURNING_SPEED = 1.5, 2.5  # 1/s, and the m/s below which a direction is too noisy
+ACCELERATION_LAG = 0.25  # s over which changes of speed are averaged
 FIRST_SPEED_SIGMA = 8.0  # m/s
 FRAGMENT_SPEED_SIGMA = 1.0  # m/s from the object that a new box has split off
 RADAR_SIGMAS = np.array([0.6, 0.6, 0.2])  # m, m and m/s along the line of sight
@@ -36,7 +40,13 @@ BIRTH = 0.1  # the prior for something seen where nothing was known
 PUBLISHED, FORGOTTEN = 0.5, 0.15
 ESTABLISHED = 5  # sightings, before a track may coast behind something
 SOLID = 8  # points, likewise
-MOVING_PRIOR = 0.1
+CHANCE_PAIRING = (
+    12.0  # the most that each sighting after the second can multiply the odds of motion
+)
+CROSSING_SPEED = 6.0  # m/s
+SPEED_PER_METRE = 40.0  # m/s for each metre of a box, above which no road user is so small
+WALL_HEIGHT = 2.15  # m
+MOVING_PRIOR, WALKING_PRIOR = 0.1, 0.4
 UNDERGROWTH_HEIGHT, UNDERGROWTH_CHANGE = 1.0, 0.5  # m, and m by which its box changes in a scan
 
 TRACK = np.dtype(
@@ -46,6 +56,7 @@ TRACK = np.dtype(
         ("velocity", np.float64, 2),
         ("covariance", np.float64, (4, 4)),
         ("turn_rate", np.float64),
+        ("acceleration", np.float64),
         ("existence", np.float64),
         ("sightings", np.uint32),
         ("unsteadiness", np.float64),  # m by which its box usually changes
@@ -79,6 +90,7 @@ class Tracker:
         self.tracks["velocity"] = np.column_stack([turned.real, turned.imag])
         spread = motion @ self.tracks["covariance"] @ motion.T
         self.tracks["covariance"] = spread + push
+        self.tracks["acceleration"] *= math.exp(-max(dt, 0.0) / ACCELERATION_LAG)
         self.tracks["existence"] *= math.exp(-max(dt, 0.0) / LIFETIME)
 
     def observe_boxes(self, boxes: Floats, walls: Floats, hidden: Bools) -> None:
@@ -135,8 +147,11 @@ class Tracker:
         born["velocity"] = speeds[new, None] * bearings[new]
         self._settle(evidence, born)
 
-    def estimates(self) -> Tracks:
-        """The likely tracks, each velocity weighed by the chance that it moves at all."""
+    def estimates(self, heading: float) -> Tracks:
+        """The likely tracks, each velocity weighed by the chance that it moves at all.
+
+        `heading` is the car's.
+        """
         tracks = self.tracks[self.tracks["existence"] > PUBLISHED]
         variance = tracks["covariance"][:, [2, 3], [2, 3]].mean(axis=1)
         # Foliage shifts its outline from scan to scan, which a filter alone would take for motion.
@@ -146,17 +161,31 @@ class Tracker:
         )
         surprise = np.sum(tracks["velocity"] ** 2, axis=1) / variance
         odds = np.exp(np.minimum(surprise / 2, 50)) * variance / (variance + 2.0**2)
-        # A car that comes out from behind another changes its box too, but it is not low.
-        restlessness = tracks["unsteadiness"] * (tracks["box"][:, HEIGHT] < UNDERGROWTH_HEIGHT)
-        rigid = 1 / (1 + (restlessness / UNDERGROWTH_CHANGE) ** 6)
-        moving = rigid * _bayes(np.array(MOVING_PRIOR), odds)
+        # Any two boxes can be paired by chance, and the more easily the faster that makes them. So
+        # it takes more to believe in anything but traffic that goes the car's own way.
+        boxes, travel = tracks["box"], tracks["velocity"] @ (1, 1j) * np.exp(-1j * heading)
+        most = CHANCE_PAIRING ** np.minimum(tracks["sightings"] - 2.0, 9)
+        most /= 1 + (travel.imag / CROSSING_SPEED) ** 2
+        expected = (boxes[:, POINTS] == 0) | (travel.real > WHEELED_SPEED + 2 * np.abs(travel.imag))
+        odds = np.where(expected, odds, np.minimum(odds, most))
+        # A car that comes out from behind another changes its box too, but it has a car's height.
+        scenery = (boxes[:, HEIGHT] < UNDERGROWTH_HEIGHT) + 2.0 * (boxes[:, HEIGHT] > WALL_HEIGHT)
+        rigid = 1 / (1 + (tracks["unsteadiness"] * scenery / UNDERGROWTH_CHANGE) ** 6)
+        # A shadow sweeping along a wall or a parked car leaves a sliver that seems to race.
+        size = np.maximum(boxes[:, LENGTH], SLIVER)
+        rigid /= 1 + (np.hypot(*tracks["velocity"].T) / (SPEED_PER_METRE * size)) ** 6
+        priors = [(MOVING_PRIOR, WALKING_PRIOR)[could_be_person(box)] for box in tracks["box"]]
+        moving = rigid * bayes(np.array(priors), odds)
+        # It moves at this velocity or not at all, and the covariance covers both.
+        either = tracks["velocity"] * np.sqrt(moving * (1 - moving))[:, None]
         tracks["velocity"] *= moving[:, None]
         scales = np.column_stack([np.ones((len(tracks), 2)), moving, moving]) ** 0.5
         tracks["covariance"] *= scales[:, :, None] * scales[:, None, :]
+        tracks["covariance"][:, 2:, 2:] += either[:, :, None] * either[:, None, :]
         return tracks
 
     def _settle(self, evidence: Floats, born: Tracks) -> None:
-        self.tracks["existence"] = _bayes(self.tracks["existence"], evidence)
+        self.tracks["existence"] = bayes(self.tracks["existence"], evidence)
         self.tracks = np.concatenate([self.tracks[self.tracks["existence"] > FORGOTTEN], born])
 
     def _born_from_boxes(self, boxes: Floats, walls: Floats) -> Tracks:
@@ -178,7 +207,7 @@ class Tracker:
         born["id"], born["box"], born["sightings"] = self._next_id + np.arange(len(boxes)), boxes, 1
         born["covariance"][:, [0, 1], [0, 1]] = position_sigma**2
         born["covariance"][:, [2, 3], [2, 3]] = np.reshape(speed_sigma, (-1, 1)) ** 2
-        born["existence"] = _bayes(np.array(BIRTH), np.asarray(evidence))
+        born["existence"] = bayes(np.array(BIRTH), np.asarray(evidence))
         self._next_id += len(boxes)
         return born
 
@@ -202,6 +231,8 @@ def _corrected(tracks: Tracks, slopes: Floats, errors: Floats, noise: Floats) ->
         0.93 * tracks["turn_rate"] + TURN_GAIN * veer, -0.7, 0.7
     )
     tracks["velocity"] += steps[:, 2:]
+    faster = np.hypot(*tracks["velocity"].T) - np.abs(before)
+    tracks["acceleration"] += turning * faster / ACCELERATION_LAG
     tracks["covariance"] -= gains @ shared.swapaxes(1, 2)
     tracks["covariance"] = (tracks["covariance"] + tracks["covariance"].swapaxes(1, 2)) / 2
     tracks["sightings"] += 1
@@ -211,7 +242,3 @@ def _corrected(tracks: Tracks, slopes: Floats, errors: Floats, noise: Floats) ->
 def _likelihood_ratio(boxes: Floats) -> Floats:
     """How much likelier a box is from an object than from clutter, which has few points."""
     return DETECTION_RATE / (0.12 + 0.6 / boxes[:, POINTS])
-
-
-def _bayes(prior: Floats, likelihood_ratio: Floats) -> Floats:
-    return prior * likelihood_ratio / (prior * likelihood_ratio + 1 - prior)

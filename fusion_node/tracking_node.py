@@ -94,7 +94,7 @@ class TrackingNode(Node[NoParameters]):
         return free_ranges[sectors] < np.hypot(x, y) - boxes[:, LENGTH] / 2 - 1.0
 
     def _publish(self, header: msg.Header, motion: Motion, walls: Sequence[msg.Obstacle]) -> None:
-        tracks, rotation = self._tracker.estimates(), planar_rotation(motion.yaw)
+        tracks, rotation = self._tracker.estimates(motion.yaw), planar_rotation(motion.yaw)
         both = np.kron(np.eye(2), rotation)
         tracks["box"][:, :2] = (tracks["box"][:, :2] - motion[:2]) @ rotation
         tracks["box"][:, YAW] -= motion.yaw
@@ -106,7 +106,8 @@ class TrackingNode(Node[NoParameters]):
 
 def _in_odom(obstacles: Sequence[msg.Obstacle], free_ranges: Floats, motion: Motion) -> Floats:
     rows = [
-        (it.x, it.y, it.yaw, it.length, it.width, it.height, it.points, 0, 0) for it in obstacles
+        (it.x, it.y, it.yaw, it.length, it.width, it.height, it.points, 0, 0, 0, 0)
+        for it in obstacles
     ]
     boxes, rotation = (
         np.array(rows, dtype=float).reshape(-1, BOX_COLUMNS),
@@ -114,26 +115,27 @@ def _in_odom(obstacles: Sequence[msg.Obstacle], free_ranges: Floats, motion: Mot
     )
     mark_cuts(boxes, free_ranges)
     boxes[:, :2] = boxes[:, :2] @ rotation.T + motion[:2]
-    boxes[:, CUT_X:] = boxes[:, CUT_X:] @ rotation.T
+    boxes[:, CUT_X:] = boxes[:, CUT_X:] @ np.kron(np.eye(2), rotation.T)
     boxes[:, YAW] += motion.yaw
     return boxes
 
 
 def _track_messages(tracks: Tracks) -> list[msg.Track]:
     covariances = tracks["covariance"].reshape(-1, 16)
-    columns = (tracks[name].tolist() for name in ("id", "box", "velocity", "existence"))
+    names = "id", "box", "velocity", "acceleration", "existence"
+    rows = zip(*(tracks[name].tolist() for name in names), covariances, strict=True)
     messages = []
-    for number, box, (vx, vy), existence, covariance in zip(*columns, covariances, strict=True):
-        x, y, yaw, length, width, height, points, _, _ = box
+    for number, box, (vx, vy), acceleration, existence, covariance in rows:
+        x, y, yaw, length, width, height, points, *_ = box
         label = _label(length, width, height, math.hypot(vx, vy)) if points else "unknown"
-        shape = (wrap_angle(yaw), vx, vy, length, width, height)
+        shape = (wrap_angle(yaw), vx, vy, acceleration, length, width, height)
         messages.append(msg.Track(number, x, y, *shape, covariance, existence, label))
     return messages
 
 
 def _structure(it: msg.Obstacle) -> msg.Track:
     """A piece of a wall is certain and still. It has no identity: each scan cuts pieces anew."""
-    shape = (it.yaw, 0.0, 0.0, it.length, it.width, it.height)
+    shape = (it.yaw, 0.0, 0.0, 0.0, it.length, it.width, it.height)
     return msg.Track(0, it.x, it.y, *shape, _STRUCTURE_COVARIANCE, 1.0, "structure")
 
 

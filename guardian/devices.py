@@ -14,10 +14,6 @@ from guardian_core.errors import InputError
 from guardian_core.rig import Camera
 
 
-def nothing(stack: ExitStack) -> dict[str, Any]:
-    return {}
-
-
 def open_buses(buses: Sequence[Bus], stack: ExitStack) -> dict[str, Any]:
     opened = []
     for bus in buses:

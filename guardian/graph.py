@@ -1,8 +1,7 @@
 """The graph of nodes: its one definition, for both runners and every launch file."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,11 +15,9 @@ from guardian.config import Config
 from guardian.plan import FRONT_IMAGES, OTHER_IMAGES, WHEELS, Plan
 from guardian.recorder import RecorderNode
 from guardian.sim.node import SimulatorNode
-from guardian_core import messages as msg
+from guardian.spec import NO_PARAMETERS, NodeSpec
 from guardian_core import topics
 from guardian_core.errors import InputError
-from guardian_core.node import Node, NoParameters
-from guardian_core.settings import Settings
 from guardian_core.topics import Topic
 from perception_node.lidar.node import ObstacleNode
 from perception_node.road.node import LaneNode
@@ -36,39 +33,21 @@ from vehicle_node.driving import DrivingVehicleNode
 from vehicle_node.listening import ListeningVehicleNode, RecordedVehicleNode
 from viz_node.node import SceneNode
 
-_NONE = NoParameters()
 HOP = 0.001  # s for a message to cross from one process to another
-
-
-@dataclass(frozen=True)
-class NodeSpec:
-    name: str
-    kind: type[Node[Any]]
-    process: str
-    parameters: Settings = _NONE
-    arguments: Sequence[Any] = ()
-    open_devices: Callable[[ExitStack], dict[str, Any]] = devices.nothing
-    """Opens what the node is handed, in the process that runs it."""
-    latency: float = 0.0
-    """s of computing that the lockstep runner allows for."""
-
-    def build(self, stack: ExitStack, parameters: Settings | None = None) -> Node[Any]:
-        node = self.kind(parameters or self.parameters, *self.arguments, **self.open_devices(stack))
-        node.name = self.name
-        for topic in (*node.inputs().values(), *node.outputs().values()):
-            msg.TYPESTORE.get_msgdef(topic.type_name)  # writes its serialiser, which takes 10 ms
-        stack.callback(node.stop)
-        return node
 
 
 def build_graph(plan: Plan) -> list[NodeSpec]:
     specs = [*_simulator(plan), *(_stack(plan) if plan.stack else ())]
+    specs = list({spec.name: spec for spec in (*specs, *plan.custom)}.values())
     moved = plan.config.processes
-    if unknown := set(moved) - NODE_NAMES:
+    if unknown := {*moved, *plan.kinds} - NODE_NAMES - {spec.name for spec in plan.custom}:
         raise InputError(
             f"processes: no node {min(unknown)}; choose from {', '.join(sorted(NODE_NAMES))}"
         )
-    return [replace(spec, process=moved.get(spec.name, spec.process)) for spec in specs]
+    return [
+        replace(it, process=moved.get(it.name, it.process), kind=plan.kinds.get(it.name, it.kind))
+        for it in specs
+    ]
 
 
 NODE_NAMES = {
@@ -110,7 +89,7 @@ def _simulator(plan: Plan) -> Iterator[NodeSpec]:
     if plan.simulation:
         config, buses = plan.config, partial(devices.open_buses, plan.car_buses)
         arguments = plan.simulation, config.vehicle, config.rig, config.mode, plan.folder
-        yield NodeSpec("simulator", SimulatorNode, "simulator", _NONE, arguments, buses)
+        yield NodeSpec("simulator", SimulatorNode, "simulator", NO_PARAMETERS, arguments, buses)
 
 
 def _stack(plan: Plan) -> Iterator[NodeSpec]:
@@ -136,11 +115,18 @@ def _drivers(config: Config) -> Iterator[NodeSpec]:
     rig, device = config.rig, config.devices.usb_camera
     if device and rig and rig.camera:
         camera = partial(devices.open_camera, device, rig.camera)
-        yield NodeSpec("usb_camera", UsbCameraNode, "usb_camera", _NONE, [rig.camera], camera)
+        yield NodeSpec(
+            "usb_camera", UsbCameraNode, "usb_camera", NO_PARAMETERS, [rig.camera], camera
+        )
     if config.devices.nmea_port and rig and rig.gnss:
         port = partial(devices.open_receiver, config.devices)
         yield NodeSpec(
-            "nmea_receiver", NmeaReceiverNode, "nmea_receiver", _NONE, [rig.gnss.frame], port
+            "nmea_receiver",
+            NmeaReceiverNode,
+            "nmea_receiver",
+            NO_PARAMETERS,
+            [rig.gnss.frame],
+            port,
         )
 
 
@@ -179,19 +165,24 @@ def _fusion(plan: Plan) -> Iterator[NodeSpec]:
         yield NodeSpec("driver", InferredDriverNode, "control")
     if "tracks" not in lacks:
         arguments = config.vehicle.car.body, plan.has(topics.RAW_POINTS, topics.RAW_SCAN)
-        yield NodeSpec("tracking", TrackingNode, "control", _NONE, arguments, latency=0.001)
+        yield NodeSpec("tracking", TrackingNode, "control", NO_PARAMETERS, arguments, latency=0.001)
 
 
 def _vehicle(plan: Plan) -> Iterator[NodeSpec]:
     config = plan.config
     arguments, buses = (config.vehicle, config.mode), partial(devices.open_buses, plan.buses)
     if not plan.buses:
-        yield NodeSpec("vehicle", RecordedVehicleNode, "vehicle", _NONE, arguments)
+        yield NodeSpec("vehicle", RecordedVehicleNode, "vehicle", NO_PARAMETERS, arguments)
     elif not plan.transmit:
-        yield NodeSpec("vehicle", ListeningVehicleNode, "vehicle", _NONE, arguments, buses)
+        yield NodeSpec("vehicle", ListeningVehicleNode, "vehicle", NO_PARAMETERS, arguments, buses)
     else:
         yield NodeSpec(
-            "vehicle", DrivingVehicleNode, "vehicle", _NONE, (*arguments, plan.run_token), buses
+            "vehicle",
+            DrivingVehicleNode,
+            "vehicle",
+            NO_PARAMETERS,
+            (*arguments, plan.run_token),
+            buses,
         )
         speaker = partial(devices.open_speaker, config.speaker if plan.real_car else None)
         yield NodeSpec("alarm", AlarmNode, "alarm", open_devices=speaker)

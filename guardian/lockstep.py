@@ -10,9 +10,10 @@ from functools import partial
 from typing import Any
 
 from guardian.bags.reader import Record
-from guardian.graph import HOP, NODE_NAMES, NodeSpec, build_graph, recorded_topics
+from guardian.graph import HOP, build_graph, recorded_topics
 from guardian.plan import Plan
 from guardian.recorder import RecorderNode
+from guardian.spec import NodeSpec
 from guardian_core import messages as msg
 from guardian_core.node import Node
 from guardian_core.topics import Topic
@@ -25,7 +26,7 @@ Interceptor = Callable[[Topic[Any], Any, Callable[[Any], None]], None]
 
 class Lockstep:
     def __init__(
-        self, plan: Plan, start: float, recording: bool = True, only: Set[str] = NODE_NAMES
+        self, plan: Plan, start: float, recording: bool = True, only: Set[str] | None = None
     ) -> None:
         self._plan, self._start, self._recording = plan, start, recording
         self._only = only
@@ -45,7 +46,11 @@ class Lockstep:
         self.intercept: Interceptor | None = None
 
     def __enter__(self) -> "Lockstep":
-        specs = [spec for spec in build_graph(self._plan) if spec.name in self._only]
+        specs = [
+            spec
+            for spec in build_graph(self._plan)
+            if self._only is None or spec.name in self._only
+        ]
         if self._recording:
             self._recorded = {topic.name for topic in recorded_topics(self._plan, specs)}
         with ExitStack() as stack:

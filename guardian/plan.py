@@ -1,12 +1,15 @@
 """Everything that decides what a run is. The same plan gives the same graph in every process."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from guardian.config import Bus, Config
 from guardian.sim.node import Simulation
+from guardian.spec import NodeSpec
 from guardian_core import topics
+from guardian_core.node import Node
 from guardian_core.topics import Topic
 
 Wiring = dict[Topic[Any], tuple[str, ...]]
@@ -49,6 +52,10 @@ class Plan:
     real_car: bool = False
     stack: bool = True
     """False runs the simulated car alone."""
+    custom: tuple[NodeSpec, ...] = ()
+    """Nodes of one's own. Each takes the place of any that has its name."""
+    kinds: Mapping[str, type[Node[Any]]] = field(default_factory=dict)
+    """Classes to use for the stack's nodes, by name, with the same parameters and arguments."""
 
     def has(self, *kinds: Topic[Any]) -> bool:
         return any(kind in self.wiring for kind in kinds)

@@ -41,8 +41,14 @@ class Authority(Settings):
     """m/s^3"""
     lateral_acceleration: float = Field(6.0, gt=0, le=10)
     """m/s^2"""
+    nudge: float = Field(20.0, gt=0, le=20)
+    """m/s^2 sideways that a weak steering motor can add to the driver's own"""
+    nudge_time: float = Field(0.0, ge=0, le=2)
+    """s that it takes to build that up"""
     wheel_angle: float = Field(8.0, gt=0, le=15)
     """rad at the steering wheel"""
+    wheel_lead: float = Field(0.7, gt=0, le=15)
+    """rad by which it can be turned in a driver's resting hands, before that reads as an override"""
     wheel_rate: float = Field(7.0, gt=0, le=20)
     """rad/s at the steering wheel"""
     steering_delay: float = Field(0.12, ge=0, le=1)

@@ -18,6 +18,25 @@ class Alert:
     reason: str
 
 @dataclass
+class Audit:
+    prior: float
+    evidence: float
+    hit_rate: float
+    false_alarm_rate: float
+    lapsing: float
+    wet: float
+    icy: float
+    grip: float
+    camera_health: float
+    lidar_health: float
+    occluders: int
+    can_steer: bool
+    options: list[Option]
+    action: str
+    hazard: str
+    constraint: str
+
+@dataclass
 class Boundaries:
     header: Header
     left: Boundary
@@ -94,6 +113,7 @@ class Decision:
     intervening: bool
     steer: bool
     control_speed: bool
+    warn: bool
     curvature_lower: float
     curvature_upper: float
     collision_probability: float
@@ -101,6 +121,7 @@ class Decision:
     path_length: float
     lost: list[str]
     reason: str
+    audit: Audit
     run_token: str
 
 @dataclass
@@ -291,6 +312,14 @@ class Odometry:
     twist: TwistWithCovariance
 
 @dataclass
+class Option:
+    action: str
+    collision_probability: float
+    departure_probability: float
+    harm: float
+    utility: float
+
+@dataclass
 class Path:
     header: Header
     poses: list[PoseStamped]
@@ -406,6 +435,8 @@ class SteeringMode:
     sigma: float
     lower: float
     upper: float
+    least: float
+    most: float
 
 @dataclass
 class TFMessage:
@@ -424,6 +455,7 @@ class Track:
     yaw: float
     vx: float
     vy: float
+    acceleration: float
     length: float
     width: float
     height: float
@@ -483,3 +515,7 @@ class VehicleState:
     curvature: float
     steering_enabled: bool
     speed_enabled: bool
+    may_steer: bool
+    wheel_slip: float
+    temperature: float
+    wipers: float

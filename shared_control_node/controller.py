@@ -1,29 +1,27 @@
 """The decision in each mode."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pydantic import Field
 
 from guardian_core.car import Car
 from guardian_core.modes import Mode
 from guardian_core.pursuit import preview_distance
-from guardian_core.settings import Settings
 from shared_control_node.autonomy import Autonomy, AutonomyParameters
-from shared_control_node.braking import BrakingGuard, BrakingParameters, Verdict
+from shared_control_node.beliefs import Beliefs, Signs
+from shared_control_node.forecast import on_road
+from shared_control_node.guard import Changes, Guard, GuardParameters, Verdict
+from shared_control_node.intent import ConductWatcher
 from shared_control_node.situation import Command, Situation
-from shared_control_node.steering import Correction, SteeringGuard, SteeringParameters
-
-WORSE = 0.1  # more collision probability than this, and a correction is not worth making
+from shared_control_node.surroundings import gaps_ahead
 
 
-class ControlParameters(Settings):
+class ControlParameters(GuardParameters):
     least_trust: float = Field(0.3, ge=0, le=1)
     """The steering model's trust below which it is ignored."""
     max_age: float = Field(0.35, gt=0, le=1)
     """s after which an input counts as missing."""
-    steering: SteeringParameters = SteeringParameters()
-    braking: BrakingParameters = BrakingParameters()
     autonomy: AutonomyParameters = AutonomyParameters()
 
 
@@ -32,93 +30,69 @@ class Choice:
     autonomy: Command
     reason: str
     armed: bool = False
-    steering: Correction = Correction(None)  # noqa: RUF009 - a tuple, so not shared state
-    acceleration: float | None = None
-    """None leaves it to the driver."""
-    risk: float = math.nan
+    verdict: Verdict = field(default_factory=Verdict)
     clearance: float = math.inf
     path_length: float = 0.0
 
 
 class Controller:
     def __init__(self, parameters: ControlParameters, car: Car) -> None:
-        self._steering = SteeringGuard(parameters.steering, car.body)
-        self._braking = BrakingGuard(parameters.braking, car)
-        self._autonomy = Autonomy(parameters.autonomy, self._braking.outline)
-        self._time = math.inf
+        self.beliefs, self._body = Beliefs(), car.body
+        self._guard = Guard(parameters, car, self.beliefs)
+        self._autonomy = Autonomy(parameters.autonomy, car.body)
+        self._conduct = ConductWatcher()
+
+    def observe(self, situation: Situation, signs: Signs, camera: bool, lidar: bool) -> None:
+        """Call it every `beliefs.PERIOD`, with whether each sensor has given anything usable."""
+        beliefs, guard = self.beliefs, self._guard
+        beliefs.road.step(signs, situation.ego.speed, situation.ego.acceleration)
+        beliefs.attention.step(
+            self._conduct.watch(situation, guard.concern, guard.steering, guard.overruled)
+        )
+        beliefs.camera.step(camera)
+        beliefs.lidar.step(lidar)
 
     def decide(self, mode: Mode, situation: Situation) -> Choice:
-        dt, self._time = max(situation.time - self._time, 0.0), situation.time
-        choice = self._choose(mode, situation, self._autonomy.plan(situation), dt)
-        clearance = math.inf
-        if situation.tracks is not None:
-            curvature = choice.steering.curvature or situation.driver.curvature
-            clearance = self._braking.clearance(situation.tracks, curvature)
-        # The network's arc is the one that meets the lane where a driver looks, and no further.
-        path_length = preview_distance(situation.speed) if situation.modes else 0.0
-        return replace(choice, clearance=clearance, path_length=path_length)
-
-    def _choose(self, mode: Mode, situation: Situation, plan: Command, dt: float) -> Choice:
-        if mode is Mode.PARALLEL:
-            return self._guard(situation, plan, dt)
-        self._steering.release()
-        if mode is Mode.COMPUTER:
-            return self._drive(situation, plan, dt)
-        self._braking.release()
-        return Choice(plan, "manual mode")
-
-    def _guard(self, situation: Situation, plan: Command, dt: float) -> Choice:
-        driver, tracks = situation.driver, situation.tracks
-        correction = self._steering.check(situation)
-        if correction.curvature is not None and tracks is not None:
-            theirs, ours = (
-                self._braking.risk_of_carrying_on(tracks, curvature, situation.speed)
-                for curvature in (driver.curvature, correction.curvature)
+        plan, following = self._autonomy.plan(situation, self.beliefs.road.grip)
+        request = plan if mode is Mode.COMPUTER else situation.driver
+        verdict = self._guard.check(situation, request, human=mode is not Mode.COMPUTER)
+        curvature, acceleration = verdict.changes
+        blind = "no tracks" if situation.tracks is None else ""
+        if mode is Mode.MANUAL:
+            self._guard.release()
+            reason, verdict = "manual mode", replace(verdict, changes=Changes(), warn=False)
+        elif mode is Mode.COMPUTER:
+            lack = blind or ("" if following else "no trusted steering model")
+            reason = _doing(verdict) or (f"stopping: {lack}" if lack else f"following {following}")
+            changes = Changes(
+                plan.curvature if curvature is None else curvature,
+                plan.acceleration if acceleration is None else acceleration,
             )
-            if ours > theirs + WORSE:  # the driver is swerving round something
-                self._steering.release()
-                correction = Correction(None)
-
-        curvature = driver.curvature if correction.curvature is None else correction.curvature
-        lane = situation.nearest_mode(driver.curvature)
-        verdict = self._check_speed(
-            situation, Command(curvature, driver.acceleration), lane.mean if lane else None, dt
+            verdict = replace(verdict, changes=changes)
+        else:
+            reason = _doing(verdict) or blind or "the driver's command is safe"
+        armed = mode is Mode.COMPUTER or (mode is Mode.PARALLEL and not blind)
+        clearance = self._clearance(
+            situation, request.curvature if curvature is None else curvature
         )
+        # Its arc is the one that meets the lane where a driver looks, and no further.
+        path_length = preview_distance(situation.ego.speed) if following else 0.0
+        return Choice(plan, reason, armed, verdict, clearance, path_length)
 
-        actions = {
-            "steering: outside the bounds of every manoeuvre": correction.curvature is not None,
-            "braking: a collision is likely": verdict.acceleration is not None,
-        }
-        gaps = {
-            "no trusted steering model": not situation.modes,
-            "no tracks": tracks is None,
-        }
-        reason = _those(actions) or _those(gaps) or "the driver's command is safe"
-        armed = tracks is not None or self._steering.can_act(situation)
-        return Choice(plan, reason, armed, correction, *verdict)
-
-    def _drive(self, situation: Situation, plan: Command, dt: float) -> Choice:
-        verdict = self._check_speed(situation, plan, None, dt)
-        troubles = {
-            "braking: a collision is likely": verdict.acceleration is not None,
-            "stopping: no trusted steering model": not situation.modes,
-            "stopping: no tracks": situation.tracks is None,
-        }
-        acceleration = plan.acceleration if verdict.acceleration is None else verdict.acceleration
-        reason = _those(troubles) or "following the lane"
-        return Choice(plan, reason, True, Correction(plan.curvature), acceleration, verdict.risk)
-
-    def _check_speed(
-        self, situation: Situation, request: Command, lane: float | None, dt: float
-    ) -> Verdict:
-        if situation.tracks is None or situation.speed < -0.1:  # only what is ahead is guarded
-            self._braking.release()
-            return Verdict(None, math.nan)
-        speed = max(situation.speed, 0.0)
-        return self._braking.check(
-            situation.tracks, request.curvature, lane, speed, request.acceleration, dt
+    def _clearance(self, situation: Situation, curvature: float) -> float:
+        if situation.tracks is None:
+            return math.inf
+        near = on_road(situation.tracks, curvature, 0.0, situation.ego.speed)
+        return min(
+            gaps_ahead(near, self._body.front, self._body.width / 2).tolist(), default=math.inf
         )
 
 
-def _those(statements: dict[str, bool]) -> str:
-    return "; ".join(statement for statement, holds in statements.items() if holds)
+def _doing(verdict: Verdict) -> str:
+    curvature, acceleration = verdict.changes
+    doing = {"steering": curvature is not None, "braking": acceleration is not None}
+    what = " and ".join(name for name, is_so in doing.items() if is_so)
+    if not verdict.audit or not (what or verdict.warn):
+        return ""
+    hazard = verdict.audit.hazard.partition(",")[0]
+    return f"{what or 'warning'}: {hazard}" if hazard else "handing back"

@@ -1,135 +1,210 @@
-"""The probability of driving into something.
-
-Tracks are described along and across the arc that the car would follow, and keep their velocity in
-those terms, so that traffic on a bend is expected to follow the bend.
-"""
+"""The probability that a path meets a track or leaves the drivable space, and the harm in that."""
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
-from guardian_core import messages as msg
 from guardian_core.numeric import Floats, kernel
+from shared_control_node import forecast as fc
+from shared_control_node.dynamics import ALONG, HEADING, LEFT, SPEED, STEP, Model
+from shared_control_node.manoeuvres import SIDESTEP, Powers, drive
 
-HORIZON = 3.0  # s, or until the car has stopped if it is braking
-LONGEST_STOP = 12.0  # s
-STEP = 0.05  # s
-WANDER = 0.15  # m/s^2 that anything moving may accelerate unforeseen
-MOVING = 0.5  # m/s
-# Oncoming traffic follows a road that one arc cannot foretell, and braking would not avoid it
-# anyway. It counts only when it is so near that braking at least softens the blow.
-ONCOMING, ONCOMING_HORIZON = 3.0, 0.8  # m/s and s
+NEGLIGIBLE = 0.01  # harm that is not worth a search for anything better
+TAIL = 2.8  # sigmas beyond which a Gaussian is taken to be empty
+SLIGHTEST, SPEED_PER_HARM = 0.5, 5.0  # the harm of a touch, and the m/s of impact that add one
+SIDESWIPE = 0.4  # of the car's speed counts as the impact at least, as any touch may throw it
+AT_REST = 0.3  # of the harm of being struck counts, as the other party can be expected to stop
+LIMIT_SIGMA, LIMIT_SIGMA_GROWTH = 0.07, 0.002  # m, and more for each metre ahead
+LIMIT_TIME = 2.0  # s of travel for which a boundary is taken to go on, even where it was not seen
+SLIGHT_HEIGHT, SLIGHT_SIZE = 1.0, 2.2  # m; what is taller and smaller may be a person
 
-# Rows from `track_rows`, and from `along_arc`, where x is along the arc and y is left of it.
-X, Y, VX, VY, LENGTH, WIDTH, VAR_POSITION, COVARIANCE, VAR_VELOCITY, EXISTENCE, YAW = range(11)
+# The columns of `Scene.limits`. Each weight is the chance that crossing it would be a mistake.
+SIDE, OFFSET, REACH, DRIVERS_WEIGHT, OWN_WEIGHT = range(5)
+NO_CULPRIT = -1
 
-
-class Plan(NamedTuple):
-    """Accelerations in m/s^2: `first` for `hold` seconds, and `then` afterwards."""
-
-    first: float
-    hold: float
-    then: float
+# The normal distribution as a table, since `erfc` took most of a decision's time.
+_TABLE_STEPS = 128
+_NORMAL = np.concatenate(
+    [[0.0], ndtr(np.linspace(-TAIL, TAIL, _TABLE_STEPS + 1))[1:-1], [1.0, 1.0]]
+)
 
 
 class Outline(NamedTuple):
-    """The part of the car that braking can protect, with its margins: m from the rear axle."""
+    """The car, in metres from the rear axle, and the room to be kept round it."""
 
-    bumper: float
-    """With no margin. Braking is no help against what lies wholly behind it."""
     front: float
+    rear: float
     half_width: float
+    wheelbase: float
+    gap: float
+    side_gap: float
+    people_gap: float
+    accepted_risk: float
+    """The chance of coming within those gaps that counts as none."""
 
 
-def track_rows(tracks: Sequence[msg.Track]) -> Floats:
-    rows = np.empty((len(tracks), 11))
-    for row, it in zip(rows, tracks, strict=True):
-        c = it.covariance  # of x, y, vx, vy; the sideways spread is the one that decides
-        spread = c[5], c[7], c[15]
-        row[:] = it.x, it.y, it.vx, it.vy, it.length, it.width, *spread, it.existence, it.yaw
-    return rows
+class Scene(NamedTuple):
+    tracks: Floats
+    """From `forecast.on_road`."""
+    future: Floats
+    """From `forecast.forecast`."""
+    limits: Floats
+    credence: float
+    """How much of a collision that the tracks show is believed."""
 
 
-@kernel
-def moved_on(tracks: Floats, age: float, speed: float, yaw_rate: float) -> Floats:
-    """The tracks `age` seconds later, seen from where the car is then."""
-    moved = tracks.copy()
-    cos, sin = math.cos(yaw_rate * age), math.sin(yaw_rate * age)
-    for it in moved:
-        x, y = it[X] + (it[VX] - speed) * age, it[Y] + it[VY] * age
-        it[X], it[Y] = cos * x + sin * y, cos * y - sin * x
-        it[VX], it[VY] = cos * it[VX] + sin * it[VY], cos * it[VY] - sin * it[VX]
-        it[YAW] -= yaw_rate * age
-    return moved
-
-
-@kernel
-def along_arc(tracks: Floats, curvature: float, outline: Outline) -> Floats:
-    """Those tracks ahead that could reach an arc, with their sizes along and across it."""
-    k = math.copysign(max(abs(curvature), 1e-6), curvature)
-    near = np.empty_like(tracks)
-    count = 0
-    for it in tracks:
-        turned = math.atan2(k * it[X], 1 - k * it[Y])
-        along, left = turned / k, (1 - math.hypot(k * it[X], 1 - k * it[Y])) / k
-        cos, sin = math.cos(turned), math.sin(turned)
-        drift = cos * it[VY] - sin * it[VX]
-        end_on, side_on = abs(math.cos(it[YAW] - turned)), abs(math.sin(it[YAW] - turned))
-        length = it[LENGTH] * end_on + it[WIDTH] * side_on
-        width = it[LENGTH] * side_on + it[WIDTH] * end_on
-        reach = HORIZON * (abs(drift) + 3 * math.sqrt(it[VAR_VELOCITY])) + 1.0
-        if (
-            along + length / 2 > outline.bumper
-            and abs(left) < outline.half_width + width / 2 + reach
-        ):
-            near[count] = it
-            near[count, :6] = along, left, cos * it[VX] + sin * it[VY], drift, length, width
-            count += 1
-    return near[:count]
-
-
-def gaps_ahead(tracks: Floats, outline: Outline) -> Floats:
-    """m from the outline to each track from `along_arc`; infinite for one beside the arc."""
-    in_the_way = np.abs(tracks[:, Y]) < outline.half_width + tracks[:, WIDTH] / 2
-    return np.where(in_the_way, tracks[:, X] - tracks[:, LENGTH] / 2 - outline.front, np.inf)
+class Risk(NamedTuple):
+    collision: float
+    departure: float
+    harm: float
+    culprit: int
+    """The track with the most harm."""
 
 
 @kernel
-def collision_probability(tracks: Floats, speed: float, plan: Plan, outline: Outline) -> float:
-    """For tracks from `along_arc`. Being struck while at rest is not the car's doing."""
-    worst = np.zeros(len(tracks))
-    time = travelled = 0.0
-    while time < (LONGEST_STOP if plan.then < -1 else HORIZON):
-        later = max(speed + (plan.first if time < plan.hold - 1e-9 else plan.then) * STEP, 0.0)
-        if speed <= 0 and later <= 0:
-            break
-        time, travelled, speed = time + STEP, travelled + (speed + later) / 2 * STEP, later
-        for i in range(len(tracks)):
-            worst[i] = max(worst[i], _overlap(tracks[i], time, travelled, outline))
-    return 1 - np.prod(1 - worst * tracks[:, EXISTENCE])
+def clearances(
+    outline: Outline, road_curvature: float, row: Floats, track: Floats, at: Floats
+) -> tuple[float, float, float, float]:
+    """From the car to a track, along and across the road, and the distances at which they touch."""
+    ahead = at[fc.ALONG] - row[ALONG]
+    beside = min(max(ahead, -outline.rear), outline.front)  # the part of the car that is nearest
+    left = at[fc.LEFT] - row[LEFT] - beside * (row[HEADING] - road_curvature * beside / 2)
+    length = (outline.front + outline.rear + track[fc.LENGTH]) / 2
+    ahead -= (outline.front - outline.rear) / 2
+    return ahead, left, length, outline.half_width + track[fc.WIDTH] / 2
 
 
 @kernel
-def _overlap(it: Floats, time: float, travelled: float, outline: Outline) -> float:
-    if it[VX] < -ONCOMING and time > ONCOMING_HORIZON:
-        return 0.0
-    variance = it[VAR_POSITION] + 2 * time * it[COVARIANCE] + time**2 * it[VAR_VELOCITY]
-    if it[VX] ** 2 + it[VY] ** 2 > MOVING**2:
-        variance += (WANDER * time**2 / 2) ** 2
-    sigma = math.sqrt(max(variance, 1e-4))
-    gap = it[X] + it[VX] * time - travelled - outline.front / 2
-    along = _within(gap, (outline.front + it[LENGTH]) / 2, sigma)
-    return along and along * _within(
-        it[Y] + it[VY] * time, outline.half_width + it[WIDTH] / 2, sigma
+def side_gap(outline: Outline, track: Floats) -> float:
+    person = (
+        track[fc.HEIGHT] > SLIGHT_HEIGHT and max(track[fc.LENGTH], track[fc.WIDTH]) < SLIGHT_SIZE
     )
+    moving = abs(track[fc.VX]) + abs(track[fc.VY]) > fc.MOVING
+    return outline.people_gap if person and moving else outline.side_gap
+
+
+@kernel
+def is_following(outline: Outline, track: Floats) -> bool:
+    """Keeping its distance is the job of whoever is behind in the car's own lane."""
+    return track[fc.X] < 0 and abs(track[fc.Y]) < outline.half_width + track[fc.WIDTH] / 2
+
+
+@kernel
+def _meeting(
+    outline: Outline, model: Model, path: Floats, track: Floats, future: Floats
+) -> tuple[float, float]:
+    """The chance of touching one track, and the harm, in which a near miss counts for half."""
+    touch, graze, harm = 0.0, outline.accepted_risk, 0.0
+    margin, reach = side_gap(outline, track), outline.front + outline.gap + track[fc.LENGTH] / 2
+    for step in range(1, len(path)):
+        apart = abs(future[step, fc.ALONG] - path[step, ALONG])
+        if apart > reach + TAIL * future[step, fc.ALONG_SIGMA]:
+            continue
+        row, at = path[step], future[step]
+        ahead, left, length, width = clearances(outline, model.road_curvature, row, track, at)
+        sigma, left_sigma = at[fc.ALONG_SIGMA], at[fc.LEFT_SIGMA]
+        if abs(left) > width + margin + TAIL * left_sigma:
+            continue
+        near = _within(ahead - outline.gap / 2, length + outline.gap / 2, sigma)
+        near *= _within(left, width + margin, left_sigma)
+        if near > touch + NEGLIGIBLE / 10:
+            met = max(_within(ahead, length, sigma) * _within(left, width, left_sigma), touch)
+            near = max(near, graze)
+            impact = max(abs(row[SPEED] - at[fc.SPEED]), SIDESWIPE * row[SPEED])
+            severity = (SLIGHTEST + impact / SPEED_PER_HARM) * (1.0 if row[SPEED] else AT_REST)
+            more = max(met - max(touch, outline.accepted_risk), 0.0)
+            harm += (more + near - graze) / 2 * severity
+            touch, graze = met, near
+    return touch * track[fc.EXISTENCE], harm * track[fc.EXISTENCE]
+
+
+@kernel
+def overhang(outline: Outline, model: Model, row: Floats, limit: Floats) -> tuple[float, float]:
+    """How far a tyre is beyond a limit, and the sigma of that."""
+    axle = outline.wheelbase * (row[HEADING] - model.road_curvature * outline.wheelbase / 2)
+    beyond = limit[SIDE] * (row[LEFT] - limit[OFFSET]) + max(limit[SIDE] * axle, 0.0)
+    seen = row[ALONG] < max(limit[REACH], LIMIT_TIME * model.speed)
+    sigma = LIMIT_SIGMA + LIMIT_SIGMA_GROWTH * row[ALONG]
+    return beyond + outline.half_width if seen else -np.inf, sigma
+
+
+@kernel
+def assess(
+    outline: Outline,
+    model: Model,
+    scene: Scene,
+    path: Floats,
+    towards: float,
+    hopeless: float,
+    suspect: int,
+) -> Risk:
+    """`towards` is the side to which the guardian would move the car, where no crossing is meant.
+
+    It begins with the track `suspect`, and stops counting once the harm is `hopeless`.
+    """
+    departure = harm = 0.0
+    for limit in scene.limits:
+        sigmas = furthest = -np.inf
+        for step in range(1, len(path)):
+            beyond, sigma = overhang(outline, model, path[step], limit)
+            sigmas, furthest = max(sigmas, beyond / sigma), max(furthest, beyond)
+        chance = limit[OWN_WEIGHT if towards * limit[SIDE] > 0 else DRIVERS_WEIGHT] * _below(sigmas)
+        departure = max(departure, chance)
+        harm += chance * (SLIGHTEST + math.sqrt(max(furthest, 0.0)))
+    missed, worst, culprit = 1.0, 0.0, NO_CULPRIT
+    for turn in range(len(scene.tracks)):
+        if harm >= hopeless:
+            break
+        i = max(suspect, 0) if turn == 0 else 0 if turn == suspect else turn
+        if not is_following(outline, scene.tracks[i]):
+            touch, hurt = _meeting(outline, model, path, scene.tracks[i], scene.future[i])
+            missed, harm = missed * (1 - touch), harm + scene.credence * hurt
+            if hurt > worst:
+                worst, culprit = hurt, i
+    blamed = scene.credence * worst > harm / 3
+    return Risk(1 - missed, departure, harm, culprit if blamed else NO_CULPRIT)
+
+
+@kernel
+def safest(
+    outline: Outline, model: Model, powers: Powers, scene: Scene, tried: Floats, per_metre: float
+) -> tuple[int, Floats, Risk]:
+    """Which of the manoeuvres `tried` is best, its path and its risk.
+
+    Each metre that the guardian would move the car sideways counts as `per_metre` of harm.
+    """
+    path = np.empty((scene.future.shape[1], 6))
+    best, best_path, best_risk, least = 0, path.copy(), Risk(1.0, 1.0, np.inf, NO_CULPRIT), np.inf
+    suspect = NO_CULPRIT
+    for i in range(len(tried)):
+        reluctance = per_metre * abs(tried[i, SIDESTEP])
+        if reluctance < least - NEGLIGIBLE:
+            drive(model, powers, tried[i], path, 0)
+            towards = tried[i, SIDESTEP]
+            risk = assess(
+                outline, model, scene, path, towards, least - reluctance - NEGLIGIBLE, suspect
+            )
+            suspect = suspect if risk.culprit == NO_CULPRIT else risk.culprit
+            if risk.harm + reluctance < least - NEGLIGIBLE:
+                best, best_risk, least = i, risk, risk.harm + reluctance
+                best_path, path = path, best_path
+    return best, best_path, best_risk
 
 
 @kernel
 def _within(mean: float, limit: float, sigma: float) -> float:
     """The probability that a Gaussian lies within `limit` of zero."""
-    if abs(mean) > limit + 5 * sigma:
-        return 0.0
-    scale = sigma * math.sqrt(2)
-    return (math.erf((limit - mean) / scale) + math.erf((limit + mean) / scale)) / 2
+    return _below((limit - abs(mean)) / sigma) - _below((-limit - abs(mean)) / sigma)
+
+
+@kernel
+def _below(sigmas: float) -> float:
+    place = (min(max(sigmas, -TAIL), TAIL) + TAIL) * (_TABLE_STEPS / (2 * TAIL))
+    index = int(place) & 0xFF  # tells the compiler that it is not negative
+    return _NORMAL[index] + (place - index) * (_NORMAL[index + 1] - _NORMAL[index])
+
+
+def steps_for(seconds: float) -> int:
+    return round(seconds / STEP) + 1

@@ -21,7 +21,7 @@ from vehicle_node.machine import ModeMachine, State
 from vehicle_node.orders import Orders
 from vehicle_node.overrides import Overrides
 from vehicle_node.response import ResponseMonitor
-from vehicle_node.rules import Fault
+from vehicle_node.rules import Fault, Input
 from vehicle_node.signals import Actuation, Demand
 from vehicle_node.tracking import Tracking
 
@@ -107,7 +107,9 @@ class DrivingVehicleNode(ListeningVehicleNode):
 
     @every(PUBLISH_PERIOD)
     def publish_state(self) -> None:
-        self._publish(self._machine.state.mode, self._machine.state.value, self._machine.reason)
+        state, taken = self._machine.state, Input.STEERING_EFFORT in self._overrides.inputs
+        may_steer = state in (State.PARALLEL, State.COMPUTER) and not taken
+        self._publish(state.mode, state.value, self._machine.reason, may_steer)
 
     @every(topics.HEARTBEAT_PERIOD)
     def announce(self) -> None:
@@ -163,7 +165,8 @@ class DrivingVehicleNode(ListeningVehicleNode):
 
     def _alert(self) -> Alert:
         alert, state = self._machine.alert, self._machine.state
-        acting = self._sent.steering_enabled or self._sent.speed_enabled
+        sent = self._sent
+        acting = sent.steering_enabled or sent.speed_enabled or self._orders.warns(self.steady)
         return (
             Alert.WARNING
             if alert is Alert.NONE and state.mode is Mode.PARALLEL and acting

@@ -58,7 +58,7 @@ class _Decoder(Node[NoParameters]):
             return it.wheel_angle
         return self._vehicle.controls.intended_angle(it.wheel_angle, it.driver_torque, it.speed)
 
-    def _publish(self, mode: Mode, state: str, reason: str) -> None:
+    def _publish(self, mode: Mode, state: str, reason: str, may_steer: bool = True) -> None:
         """What the car no longer reports goes out as NaN, which every reader takes as missing."""
         it, header = self._reports, header_at(self.now, BASE_LINK)
         known = 1.0 if self._hears_car() else np.nan
@@ -76,7 +76,29 @@ class _Decoder(Node[NoParameters]):
         )
         motion = known * it.speed, known * steering.curvature(it.wheel_angle)
         enabled = self._sent.steering_enabled, self._sent.speed_enabled
-        self.state.publish(msg.VehicleState(header, mode.value, state, reason, *motion, *enabled))
+        signs = {
+            "front_speed": (it.front_speed - it.speed) / max(it.speed, 1.0),
+            "temperature": it.temperature,
+            "wipers": float(it.wipers > 0),
+        }
+        slip, temperature, wipers = (
+            known * value if name in self._vehicle.can.reports else np.nan
+            for name, value in signs.items()
+        )
+        self.state.publish(
+            msg.VehicleState(
+                header,
+                mode.value,
+                state,
+                reason,
+                *motion,
+                *enabled,
+                may_steer,
+                slip,
+                temperature,
+                wipers,
+            )
+        )
 
     @every(PUBLISH_PERIOD)
     def publish_state(self) -> None:

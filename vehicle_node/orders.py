@@ -61,6 +61,10 @@ class Orders:
         decision = self._current(steady)
         return decision.clearance if decision else math.inf
 
+    def warns(self, steady: float) -> bool:
+        decision = self._current(steady)
+        return bool(decision and decision.warn)
+
     def mid_stop(self, steady: float) -> bool:
         return self._emergency is not None and steady - self._moving_at < HOLD_TIME
 

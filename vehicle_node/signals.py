@@ -21,6 +21,10 @@ class Reports(NamedTuple):
     mode_button: float = 0.0
     """0 for none, then 1 manual, 2 parallel and 3 computer."""
     cruise: float = 0.0
+    front_speed: float = 0.0
+    """The mean of the driven wheels."""
+    wipers: float = 0.0
+    temperature: float = 0.0
 
     @property
     def speed(self) -> float:

@@ -1,7 +1,7 @@
 # An example of a kit that feeds the car's own torque and pedal sensors. Copy it for yours.
 version: 1
 car:
-  authority: {braking: 8.0, lateral_acceleration: 4.0}
+  authority: {braking: 8.0, lateral_acceleration: 4.0, nudge: 3.0, nudge_time: 0.4}
 torque_steering:  # in mNm, as if from the driver's hands
   most: 4000
   rise: 100

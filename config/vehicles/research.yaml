@@ -24,3 +24,6 @@ can:
     mode_button: {signal: CONTROLS.ModeButton}
     left_speed: {signal: WHEELS.RearLeft}
     right_speed: {signal: WHEELS.RearRight}
+    front_speed: {signal: WHEELS.Front}
+    wipers: {signal: CONTROLS.Wipers}
+    temperature: {signal: CONTROLS.Temperature}

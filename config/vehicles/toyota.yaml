@@ -2,7 +2,13 @@
 # gently, only while cruise is on: it cannot be a full guardian. See docs/vehicle.md.
 version: 1
 car:
-  authority: {braking: 3.5, acceleration: 2.0, jerk: 8.0, lateral_acceleration: 3.0}
+  authority:
+    braking: 3.5
+    acceleration: 2.0
+    jerk: 8.0
+    lateral_acceleration: 3.0
+    nudge: 1.2  # against the driver's resting arms
+    nudge_time: 1.0
 controls:
   override_torque: 3.0
   accelerator_blocks_braking: true
@@ -43,6 +49,7 @@ can:
     motor_torque: {signal: STEER_TORQUE_SENSOR.Motor, scale: 0.73}
     left_speed: {signal: WHEEL_SPEEDS.RearLeft, scale: 0.277777778}
     right_speed: {signal: WHEEL_SPEEDS.RearRight, scale: 0.277777778}
+    front_speed: {signal: WHEEL_SPEEDS.FrontLeft, plus: FrontRight, scale: 0.138888889}
     speed_fault: {signal: WHEEL_SPEEDS.RearLeftFault, plus: RearRightFault}
     # These pedals are only switches here, so each stands for a light press.
     brake: {signal: BRAKE_MODULE.Pressed, values: {0: 0, 1: 0.15}}

@@ -81,18 +81,18 @@ class Bag:
     def count(self, topics: Iterable[Topic[Any]]) -> int:
         return sum(self.topics[topic.name].count for topic in topics if self.has(topic))
 
-    def records(self, topics: Iterable[Topic[Any]]) -> Iterator[Record]:
+    def records(self, topics: Iterable[Topic[Any]], since: float = 0.0) -> Iterator[Record]:
         wanted = {topic.name: topic for topic in topics if self.has(topic)}
-        streams = [_records(file, wanted) for file in self._files]
+        streams = [_records(file, wanted, round(since * NANOSECONDS)) for file in self._files]
         return heapq.merge(*streams, key=lambda record: record.time)
 
     def messages(self, topic: Topic[M]) -> Iterator[M]:
         return (record.message() for record in self.records([topic]))
 
 
-def _records(file: Storage, wanted: dict[str, Topic[Any]]) -> Iterator[Record]:
+def _records(file: Storage, wanted: dict[str, Topic[Any]], since: int) -> Iterator[Record]:
     names = {name for name, _, _ in file.channels if absolute(name) in wanted}
-    for name, time, data in file.read(names) if names else ():
+    for name, time, data in file.read(names, since) if names else ():
         topic = wanted[absolute(name)]
         yield Record(
             time / NANOSECONDS,

@@ -31,7 +31,7 @@ class Storage(Protocol):
     end: int
     ros1: bool
 
-    def read(self, topics: Set[str]) -> Iterator[tuple[str, int, bytes]]: ...
+    def read(self, topics: Set[str], since: int) -> Iterator[tuple[str, int, bytes]]: ...
 
 
 def absolute(topic: str) -> str:
@@ -74,10 +74,10 @@ class _Rosbags:
         ]
         self.start, self.end = self._reader.start_time, self._reader.end_time
 
-    def read(self, topics: Set[str]) -> Iterator[tuple[str, int, bytes]]:
+    def read(self, topics: Set[str], since: int) -> Iterator[tuple[str, int, bytes]]:
         with _blaming(self._path):
             for connection, time, data in self._reader.messages(
-                [it for it in self._reader.connections if it.topic in topics]
+                [it for it in self._reader.connections if it.topic in topics], since
             ):
                 yield connection.topic, time, _plain(data, self.ros1)
 
@@ -120,12 +120,14 @@ class _Mcap:
             file=sys.stderr,
         )
 
-    def read(self, topics: Set[str]) -> Iterator[tuple[str, int, bytes]]:
+    def read(self, topics: Set[str], since: int) -> Iterator[tuple[str, int, bytes]]:
         with _blaming(self._path), self._path.open("rb") as file:
             for _, channel, it in (
-                SeekingReader(file).iter_messages(topics) if self._indexed else self._salvage()
+                SeekingReader(file).iter_messages(topics, starting_at=since)
+                if self._indexed
+                else self._salvage()
             ):
-                if channel.topic in topics:
+                if channel.topic in topics and it.log_time >= since:
                     yield channel.topic, it.log_time, _plain(it.data, self.ros1)
 
     def _salvage(self) -> Iterator[tuple[Schema | None, Channel, Message]]:

@@ -9,40 +9,60 @@ from guardian.cli import options
 
 
 @click.command()
-@click.argument("suite", type=click.Choice(["faults", "steering"]))
+@click.argument("suite", type=click.Choice(["ncap", "hazards", "nuisance", "faults", "steering"]))
 @options.seed
 @click.option(
     "--limit", type=click.IntRange(1), help="Run only this many cases, drawn by the seed."
 )
+@options.vehicle
 @click.option("--model", type=options.EXISTING, help="For the steering suite: a model's folder.")
 @options.as_json
-def scenarios(suite: str, seed: int, limit: int | None, model: Path | None, as_json: bool) -> int:
+def scenarios(
+    suite: str, seed: int, limit: int | None, vehicle: str | None, model: Path | None, as_json: bool
+) -> int:
     """Run a suite of simulated cases. Exits 1 if any fails."""
-    from guardian.suites import faults, steering
-    from guardian.suites.harness import run_all, sample
+    from importlib import import_module
 
-    if suite == "faults":
-        outcomes = run_all(faults.run_fault_case, sample(faults.fault_cases(seed), limit, seed))
-    else:
-        cases = steering.steering_cases(seed, str(model or "shipped"))
-        outcomes = run_all(steering.run_steering_case, sample(cases, limit, seed))
-    failed = [it for it in outcomes if it.failures]
+    from guardian.config import load_config
+
+    if (model and suite != "steering") or (vehicle and suite in ("faults", "steering")):
+        raise click.UsageError(f"The {suite} suite takes no --{'model' if model else 'vehicle'}.")
+    load_config(vehicle=vehicle)
+    choices = {"faults": [], "steering": [str(model or "shipped")]}.get(
+        suite, [vehicle or "research"]
+    )
+    found = import_module(f"guardian.suites.{suite}").run_suite(seed, limit, *choices)
+    outcomes, failed = found.outcomes, [it for it in found.outcomes if it.failures]
     result = {
         "suite": suite,
         "cases": len(outcomes),
         "failed": len(failed),
+        "missed": found.missed,
+        "totals": found.totals,
         "results": list(map(asdict, outcomes)),
     }
-    lines = [f"FAILED {it.name}: {'; '.join(it.failures)}" for it in failed]
+    lines = [
+        f"{name:20}{_in_words(it)}" for name, it in found.totals.items() if not isinstance(it, list)
+    ]
+    lines += [f"FAILED {it.name}: {'; '.join(it.failures)}" for it in failed]
+    lines += [f"MISSED: {target}" for target in found.missed]
     options.show(
         result, as_json, *lines, f"{len(outcomes) - len(failed)} of {len(outcomes)} cases passed."
     )
-    return bool(failed)
+    return bool(failed or found.missed)
+
+
+def _in_words(total: object) -> str:
+    if isinstance(total, dict):
+        return ", ".join(f"{count:d} {what}" for what, count in total.items())
+    return str(total)
 
 
 @click.command()
 @click.argument(
-    "part", required=False, type=click.Choice(["replay", "sim", "steering", "lidar", "can"])
+    "part",
+    required=False,
+    type=click.Choice(["replay", "sim", "steering", "lidar", "control", "can"]),
 )
 @click.option(
     "--data",
@@ -57,10 +77,10 @@ def bench(part: str | None, data: Path, as_json: bool) -> None:
     from guardian.bench.parts import measure
 
     timings = measure(part, data)
-    lines = [f"{'':52}{'ours ms':>10}{'peer ms':>10}{'ratio':>8}  peer"]
+    lines = [f"{'':72}{'ours ms':>10}{'peer ms':>10}{'ratio':>8}  peer"]
     for it in timings:
         peer = f"{it.peer_ms:10.3f}{it.peer_ms / it.ours_ms:7.1f}x" if it.peer_ms else " " * 18
-        lines.append(f"{it.name:52}{it.ours_ms:10.3f}{peer}  {it.peer}")
+        lines.append(f"{it.name:72}{it.ours_ms:10.3f}{peer}  {it.peer}")
     options.show(list(map(asdict, timings)), as_json, *lines)
 
 

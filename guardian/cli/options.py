@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import json
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
@@ -52,4 +51,8 @@ run_folder = out("run folder", default=_new_run_folder, show_default="runs/COMMA
 
 
 def show(result: Any, as_json: bool, *lines: str) -> None:
-    click.echo(json.dumps(result, indent=2) if as_json else "\n".join(lines))
+    from pydantic_core import to_json  # unlike `json`, it writes NaN as valid JSON
+
+    click.echo(
+        to_json(result, indent=2, inf_nan_mode="null").decode() if as_json else "\n".join(lines)
+    )

@@ -17,11 +17,11 @@ from rclpy.parameter import Parameter
 from rosbags.serde import SerdeError
 from std_srvs.srv import Trigger
 
-from guardian.graph import NodeSpec
 from guardian.live.inbox import Inbox
 from guardian.live.ros_types import declare_parameters, qos, ros_type
 from guardian.plan import Plan
 from guardian.recorder import RecorderNode
+from guardian.spec import NodeSpec
 from guardian_core import messages as msg
 from guardian_core.node import Node, Reply
 from guardian_core.topics import Topic

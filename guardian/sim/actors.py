@@ -8,12 +8,13 @@ from guardian.sim.path import Pose
 from guardian.sim.road import Road
 from guardian.sim.scenario import ActorKind, ActorPlan
 from guardian.sim.scenery import box
-from guardian_core.numeric import Bools, Floats
+from guardian_core.numeric import Bools, Floats, clamp
 
 SIZES: dict[ActorKind, tuple[float, float]] = {
     "car": (4.4, 1.8),
     "cyclist": (1.8, 0.55),
     "pedestrian": (0.4, 0.5),
+    "child": (0.3, 0.35),
 }
 _HEADINGS = {
     "along": 0.0,
@@ -21,6 +22,8 @@ _HEADINGS = {
     "leftwards": math.pi / 2,
     "rightwards": -math.pi / 2,
 }
+BOXES_EACH = 3
+CHILD = 0.66  # of an adult's height
 _DARK = (0.09, 0.08, 0.08)
 
 
@@ -33,21 +36,34 @@ class Actor:
         """rad from the direction of the road"""
         self._road = road
         self._waiting = True
+        self._veering = 0.0
         blue, green, red = rng.uniform(0.1, 0.9, 3)
         self._colour = (blue, green, red)
 
     @property
     def pose(self) -> Pose:
-        return self._road.lane_pose(self.along, self.offset).ahead(0.0, turn=self.heading)
+        return self._road.lane_pose(self.along, self.offset).ahead(
+            0.0, turn=self.heading + self._veering
+        )
 
     def step(self, dt: float, car_along: float) -> None:
         if self._waiting:
             if car_along < self.plan.waits_for:
                 return
             self._waiting, self.speed = False, self.plan.speed
-        self.speed = max(self.speed + self.plan.acceleration * dt, 0.0)
+        if car_along >= self.plan.acts_at:
+            self._act(dt)
         self.along += self.speed * math.cos(self.heading) * dt
         self.offset += self.speed * math.sin(self.heading) * dt
+
+    def _act(self, dt: float) -> None:
+        plan = self.plan
+        self.speed = max(self.speed + plan.acceleration * dt, 0.0)
+        if plan.moves_to is not None:
+            fastest = min(plan.sideways, 0.4 * self.speed)
+            sideways = clamp(2 * (plan.moves_to - self.offset), -fastest, fastest)
+            self.offset += sideways * dt
+            self._veering = math.atan2(sideways * math.cos(self.heading), self.speed)
 
     def would_pass_through(self, boxes: Floats) -> Bools:
         """Which `boxes` stand in its way across the road."""
@@ -67,8 +83,11 @@ class Actor:
                 box(pose.ahead(-0.3), (2.4, 1.6), (0.95, 1.45), (0.2, 0.16, 0.13), 0.1),
             ]
         lower = (1.8, 0.15) if self.plan.kind == "cyclist" else (0.3, 0.38)
+        hips, neck, top = (
+            (CHILD if self.plan.kind == "child" else 1) * it for it in (0.9, 1.52, 1.76)
+        )
         return [
-            box(pose, lower, (0.0, 0.9), _DARK, 0.2),
-            box(pose, (0.4, self.size[1]), (0.9, 1.52), colour, 0.2),
-            box(pose, (0.2, 0.2), (1.52, 1.76), (0.45, 0.55, 0.7), 0.0),
+            box(pose, lower, (0.0, hips), _DARK, 0.2),
+            box(pose, (min(self.size[0], 0.4), self.size[1]), (hips, neck), colour, 0.2),
+            box(pose, (0.2, 0.2), (neck, top), (0.45, 0.55, 0.7), 0.0),
         ]

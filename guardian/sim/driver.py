@@ -13,8 +13,9 @@ from guardian.sim.habits import SpeedProfile, Wander, follow_lane
 from guardian.sim.plant import Plant, centring
 from guardian.sim.scenario import DriverPlan, Lapse
 from guardian.sim.world import World
-from guardian_core.car import Car
 from guardian_core.numeric import clamp
+from guardian_core.pursuit import preview_distance
+from vehicle_node.description import Vehicle
 
 RELAXED_ARMS, TENSE_ARMS = 4.0, 16.0  # N m/rad
 FELT_ANGLE = 0.08  # rad between the wheel and where they want it
@@ -24,15 +25,23 @@ HAND_LAG = 0.12  # s
 SPEED_GAIN = 0.8  # 1/s
 HARDEST_BRAKING = 8.0  # m/s^2
 STOPPING_GAP = 3.0  # m
+NUDGE_TIME = 1.0  # s
+SIGNAL_LEAD = 20.0  # m before a lane change
 LANE_MARGIN = 0.5  # m beside the car within which something is in the way
 
 
 class Driver:
     def __init__(
-        self, plan: DriverPlan, car: Car, world: World, period: float, rng: np.random.Generator
+        self,
+        plan: DriverPlan,
+        vehicle: Vehicle,
+        world: World,
+        period: float,
+        rng: np.random.Generator,
     ) -> None:
         """`think` is to be called every `period` seconds."""
-        self._plan, self._car, self._world, self._period = plan, car, world, period
+        self._plan, self._world, self._period = plan, world, period
+        self._car, self._controls = vehicle.car, vehicle.controls
         self._speeds = SpeedProfile(world.road, plan.speed)
         self._noise = Wander(plan.steering_noise, 1.0, rng)
         delay = round(plan.reaction_time / period) + 1
@@ -41,8 +50,9 @@ class Driver:
         self._held: tuple[float, float] | None = None
         self._alarmed_for: float | None = None
         self._arms, self._jerk, self._jerk_left = RELAXED_ARMS, 0.0, 0.0
-        self._angle = 0.0
+        self._angle = self._lapsed_for = 0.0
         self.acceleration = 0.0
+        self.signal = 0
 
     @property
     def attentive(self) -> bool:
@@ -57,14 +67,39 @@ class Driver:
         lapse = next((it for it in self._lapses if it.start <= along < it.end), None)
         if lapse is None:
             self._held, self._alarmed_for, self._arms = None, None, RELAXED_ARMS
+            self._lapsed_for = 0.0
             self._nerves.append(self._look(plant, along))
         else:
-            self._held = angle, speed = self._held or (self._angle, plant.speed)
-            self._nerves.append((angle, clamp(SPEED_GAIN * (speed - plant.speed), -0.5, 1.0)))
+            self._nerves.append(self._carry_on(plant, lapse))
             self._feel(plant, lapse, off_road)
+        self.signal = int(np.sign(lapse.drift)) if lapse and lapse.signals else self._signal(along)
         angle, self.acceleration = self._nerves[0]
         angle += self._car.steering.wheel_angle(self._noise.step(self._period))
         self._angle += (angle - self._angle) * min(self._period / HAND_LAG, 1.0)
+
+    def _carry_on(self, plant: Plant, lapse: Lapse) -> tuple[float, float]:
+        self._held = angle, speed = self._held or (self._angle, plant.speed)
+        self._lapsed_for += self._period
+        if lapse.drift and self._lapsed_for < NUDGE_TIME + self._period / 2:
+            angle += self._car.steering.wheel_angle(lapse.drift / (speed**2 * NUDGE_TIME))
+        if lapse.accelerator is not None:
+            return angle, self._controls.acceleration(lapse.accelerator, 0.0)
+        return angle, clamp(SPEED_GAIN * (speed - plant.speed), -0.5, 1.0)
+
+    def _offset(self, along: float) -> float:
+        """Where they mean to be, m left of the lane's middle."""
+        offset = 0.0
+        for it in self._plan.lane_changes:
+            if along > it.at:
+                done = min((along - it.at) / it.length, 1.0)
+                offset += (it.offset - offset) * (1 - math.cos(math.pi * done)) / 2
+        return offset
+
+    def _signal(self, along: float) -> int:
+        for it in self._plan.lane_changes:
+            if it.signals and -SIGNAL_LEAD < along - it.at < it.length:
+                return 1 if it.offset > self._offset(it.at) else -1
+        return 0
 
     def _feel(self, plant: Plant, lapse: Lapse, off_road: bool) -> None:
         pull = plant.wheel_angle - self._angle
@@ -85,7 +120,8 @@ class Driver:
         lead = self._plan.reaction_time + HAND_LAG
         distance, turn = plant.speed * lead, plant.yaw_rate * lead
         pose = plant.pose.ahead(distance, distance * turn / 2, turn)
-        curvature = follow_lane(self._world.road, pose, along + distance, plant.speed)
+        left = self._offset(along + distance + preview_distance(plant.speed))
+        curvature = follow_lane(self._world.road, pose, along + distance, plant.speed, left)
         wanted = self._speeds.at(along + plant.speed / SPEED_GAIN)
         acceleration = min(
             SPEED_GAIN * (wanted - plant.speed), self._yielding(plant.speed, along + distance)
@@ -99,12 +135,13 @@ class Driver:
             gap = actor.along - along - self._car.body.front - actor.size[0] / 2
             if not -2 < gap < 100:
                 continue
-            soon = actor.offset + actor.speed * math.sin(actor.heading) * min(
-                gap / max(speed, 1), 4
-            )
-            nearest = clamp(0.0, min(actor.offset, soon), max(actor.offset, soon))
+            onwards = actor.speed * math.cos(actor.heading)
+            meeting = gap / max(speed - onwards, 1)
+            soon = actor.offset + actor.speed * math.sin(actor.heading) * min(meeting, 4)
+            own = self._offset(actor.along + onwards * meeting)
+            nearest = clamp(own, min(actor.offset, soon), max(actor.offset, soon)) - own
             if abs(nearest) < (self._car.body.width + actor.size[1]) / 2 + LANE_MARGIN:
-                closing = speed - max(actor.speed * math.cos(actor.heading), 0.0)
+                closing = speed - max(onwards, 0.0)
                 wanted_gap = STOPPING_GAP + speed * max(1.2 + closing / 4, 0.0)
                 most = min(most, 1.5 * (1 - (wanted_gap / max(gap, 0.1)) ** 2))
         return most

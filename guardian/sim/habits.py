@@ -14,9 +14,9 @@ JUNCTION_SPEED = 5.0  # m/s
 JUNCTION_APPROACH = 12.0  # m before its mouth at which that speed is reached
 
 
-def follow_lane(road: Road, pose: Pose, along: float, speed: float) -> float:
+def follow_lane(road: Road, pose: Pose, along: float, speed: float, left: float = 0.0) -> float:
     """The curvature that takes the car from `pose`, `along` the route, to the lane ahead."""
-    target = road.lane_pose(along + preview_distance(speed))
+    target = road.lane_pose(along + preview_distance(speed), left)
     dx, dy = target.x - pose.x, target.y - pose.y
     cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
     return pursuit_curvature(cos * dx + sin * dy, cos * dy - sin * dx)

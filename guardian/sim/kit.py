@@ -12,6 +12,7 @@ import can
 import numpy as np
 
 from guardian.sim.plant import CENTRING_WITH_SPEED, ROLLING, Plant
+from guardian.sim.scenario import Scenario
 from guardian_core.modes import Mode
 from guardian_core.numeric import clamp
 from vehicle_node.bus.codec import Frame
@@ -26,6 +27,7 @@ TORQUE_SHORTFALL = 0.92  # a real unit is never exactly as strong as its file sa
 TRACK_WIDTH = 1.52  # m
 WHEEL_NOISE, WHEEL_SCALE_ERROR = 0.02, 0.005  # m/s, and a share
 TORQUE_NOISE = 0.02  # N m
+MILD, FROST = 15.0, -3.0  # degrees Celsius
 PRESS_TIME = 0.1  # s
 _BUTTONS = {Mode.MANUAL: 1, Mode.PARALLEL: 2, Mode.COMPUTER: 3}
 
@@ -37,9 +39,13 @@ class Pedals(NamedTuple):
 
 class Kit:
     def __init__(
-        self, vehicle: Vehicle, buses: Sequence[can.BusABC], rng: np.random.Generator
+        self,
+        vehicle: Vehicle,
+        scenario: Scenario,
+        buses: Sequence[can.BusABC],
+        rng: np.random.Generator,
     ) -> None:
-        self._vehicle, self._rng = vehicle, rng
+        self._vehicle, self._scenario, self._rng = vehicle, scenario, rng
         self.port = Port(buses)
         self._receiver = Receiver(vehicle.can, vehicle.can.commands)
         self._sender = Sender(vehicle.can, vehicle.can.reports)
@@ -108,10 +114,10 @@ class Kit:
         return clamp(pull, -SERVO_TORQUE, SERVO_TORQUE)
 
     def report(
-        self, time: float, plant: Plant, pedals: Pedals, driver_torque: float
+        self, time: float, plant: Plant, pedals: Pedals, driver_torque: float, turn_signal: int
     ) -> list[Frame]:
         """The frames due in this TICK."""
-        left, right, torque = self._rng.standard_normal(3).tolist()
+        left, right, front, torque = self._rng.standard_normal(4).tolist()
         speed, turning = self._wheel_scale * plant.speed, plant.yaw_rate * TRACK_WIDTH / 2
         noise = WHEEL_NOISE if plant.speed else 0.0
         reports = Reports(
@@ -126,6 +132,10 @@ class Kit:
             brake=pedals.brake,
             mode_button=self._button if time < self._pressed_until else 0,
             cruise=self.cruise,
+            turn_signal=turn_signal,
+            front_speed=speed * (1 + plant.wheel_slip) + noise * front,
+            wipers=self._scenario.weather == "rain",
+            temperature=FROST if self._scenario.road.icy else MILD,
         )
         return self._sender.tick(reports._asdict())
 

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from guardian.sim.actors import BOXES_EACH
 from guardian.sim.ground import look_up
 from guardian.sim.raycast import Fan, rotate
 from guardian.sim.world import World
@@ -15,6 +16,7 @@ RANGE_NOISE = 0.02  # m
 NEAR_DROPOUT, FAR_DROPOUT = 0.01, 0.15  # share of returns lost, up close and at full reach
 RAIN_DROPOUT = 0.1
 SPRAY = 40  # returns in a scan from the plume of a car close ahead
+FEWEST_RETURNS = 3
 HILL_LENGTH = 300.0  # m from crest to crest
 
 
@@ -49,6 +51,14 @@ class SimulatedLidar:
         if road.plan.steepest_grade:
             points[:, 2] += _hills(points, pose, road.plan.steepest_grade)
         return points
+
+    def sees(self, body_to_world: Floats, actor: int) -> bool:
+        """Whether enough of its rays reach that actor to tell that something is there."""
+        pose = body_to_world @ self._mount
+        boxes = np.vstack([*(it.boxes() for it in self._world.actors), self._world.scenery])
+        runs, hits = self._fan.cast(pose, boxes)
+        returns = (hits // 3 // BOXES_EACH == actor) & (runs < self._lidar.reach)
+        return bool(np.count_nonzero(returns) >= FEWEST_RETURNS)
 
     def _spray(self, pose: Floats) -> Floats:
         """Returns from the plume behind each moving car, fewer the further off it is."""

@@ -34,7 +34,6 @@ ENGAGE_AT = 1.0  # s into the drive
 ENGAGED_ALERT = 1
 RETRY_TIME = 0.5  # s
 AFTERMATH = 0.5  # s shown after a collision
-DRY_GRIP, WET_GRIP = 9.5, 6.5  # m/s^2
 CRUISE_BAND = 0.5  # m/s^2 wanted either way that a driver leaves to cruise control
 
 
@@ -42,6 +41,10 @@ CRUISE_BAND = 0.5  # m/s^2 wanted either way that a driver leaves to cruise cont
 class Simulation:
     scenario: Scenario
     seed: int = 0
+
+    def generators(self) -> list[np.random.Generator]:
+        """For the scenery, the driver, the kit and the sensors, so that none can change another."""
+        return np.random.default_rng(self.seed).spawn(4)
 
 
 class SimulatorNode(Node[NoParameters]):
@@ -65,15 +68,13 @@ class SimulatorNode(Node[NoParameters]):
         super().__init__(parameters)
         self._scenario = scenario = simulation.scenario
         self._vehicle, self._mode, self._folder = vehicle, mode, folder
-        # A generator each, so that what the car does cannot change what the world looks like.
-        scenery, hands, kit, sensors = np.random.default_rng(simulation.seed).spawn(4)
+        scenery, hands, kit, sensors = simulation.generators()
         self._world = world = World(scenario, scenery)
-        grip = WET_GRIP if scenario.weather == "rain" else DRY_GRIP
         self.plant = Plant(
-            vehicle.car.steering, world.road.lane_pose(0.0), scenario.driver.speed, grip
+            vehicle.car.steering, world.road.lane_pose(0.0), scenario.driver.speed, scenario.grip
         )
-        self._driver = Driver(scenario.driver, vehicle.car, world, THINKING_TICKS * TICK, hands)
-        self.kit = Kit(vehicle, buses, kit)
+        self._driver = Driver(scenario.driver, vehicle, world, THINKING_TICKS * TICK, hands)
+        self.kit = Kit(vehicle, scenario, buses, kit)
         self._referee = Referee(world, vehicle.car)
         self._sensors = self._mount_sensors(rig, sensors)
         self._ticks = 0
@@ -88,7 +89,8 @@ class SimulatorNode(Node[NoParameters]):
     @every(TICK)
     def catch_up(self) -> None:
         """Live, a late call makes several steps, so that simulated time keeps pace with real."""
-        if not self._ticks and not (self.imu.wanted or self.points.wanted or self.images.wanted):
+        outputs = self.imu, self.points, self.images
+        if self._sensors and not self._ticks and not any(it.wanted for it in outputs):
             self._started_steady = self.steady  # a car on its own waits for `guardian drive`
         self._started = self.now - (self.steady - self._started_steady)
         while (
@@ -113,7 +115,7 @@ class SimulatorNode(Node[NoParameters]):
             hands = 0.0 if self._handed_over else self._driver.torque(plant)
             plant.step(TICK / PHYSICS_STEPS, hands + kit.motor_torque(plant), kit.thrust)
         self._world.step(TICK, self._referee.along)
-        kit.port.send(kit.report(time, plant, pedals, hands))
+        kit.port.send(kit.report(time, plant, pedals, hands, self._driver.signal))
         for sensor, phase, sense in self._sensors:
             if _is_due(self._ticks + phase, sensor.rate):
                 sense(header_at(self._started + time, sensor.frame))
@@ -138,7 +140,7 @@ class SimulatorNode(Node[NoParameters]):
 
     def _pedals(self) -> Pedals:
         wanted = self._driver.acceleration
-        content = abs(wanted) < CRUISE_BAND or not self._driver.attentive
+        content = abs(wanted) < CRUISE_BAND or (not self._driver.attentive and wanted <= 1)
         about_to_hand_over = (
             self._mode is Mode.COMPUTER and self._ticks * TICK < ENGAGE_AT + RETRY_TIME
         )

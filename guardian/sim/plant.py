@@ -25,6 +25,8 @@ LOCK = 8.5  # rad at the steering wheel
 PEDAL_LAG = 0.08  # s
 MOST_JERK = 30.0  # m/s^3
 ROLLING, AIR_DRAG = 0.1, 0.0004  # m/s^2, and more for each (m/s)^2
+SLIP_AT_LIMIT = 0.1  # of driven wheels that use all the grip
+STEERABLE = 0.4  # of the grip, that anti-lock brakes leave for steering
 DIVE, LEAN = 0.003, 0.005  # rad of pitch and roll for each m/s^2
 
 
@@ -43,7 +45,7 @@ def on_springs(pose: Pose, forward: float, left: float) -> Floats:
 
 class Plant:
     def __init__(self, steering: Steering, start: Pose, speed: float, grip: float) -> None:
-        """`grip` is the most braking that the road allows, in m/s^2."""
+        """`grip` is the most acceleration that the road allows in any direction, in m/s^2."""
         self._steering, self._grip = steering, grip
         self._to_centre = (1 - FRONT_SHARE) * steering.wheelbase
         front = FRONT_SHARE * steering.wheelbase
@@ -61,6 +63,11 @@ class Plant:
         """Of the rear axle."""
         return Pose(self._x, self._y, self._yaw).ahead(-self._to_centre)
 
+    @property
+    def wheel_slip(self) -> float:
+        """The share by which the driven wheels outrun the car."""
+        return SLIP_AT_LIMIT * clamp(self._thrust / self._grip, 0.0, 1.0)
+
     def body_to_world(self) -> Floats:
         return on_springs(self.pose, self.acceleration, self.speed * self.yaw_rate)
 
@@ -73,7 +80,15 @@ class Plant:
 
         self._thrust += clamp((thrust - self._thrust) / PEDAL_LAG, -MOST_JERK, MOST_JERK) * dt
         drag = ROLLING + AIR_DRAG * self.speed**2
-        self.acceleration = max(self._thrust - drag, -self._grip, -self.speed / dt)
+        turning = min(abs(self.speed * self.yaw_rate), self._grip * STEERABLE)
+        traction = math.sqrt(self._grip**2 - turning**2)
+        self.acceleration = max(clamp(self._thrust - drag, -traction, traction), -self.speed / dt)
+        # Asked for more than the grip that is left, the front tyres plough straight on.
+        cornering = math.sqrt(
+            max(self._grip**2 - self.acceleration**2, (STEERABLE * self._grip) ** 2)
+        )
+        widest = math.atan2(cornering * self._steering.wheelbase, self.speed**2)
+        road_wheel = clamp(road_wheel, -widest, widest)
 
         if self.speed < KINEMATIC_BELOW:
             curvature = math.tan(road_wheel) / self._steering.wheelbase

@@ -16,7 +16,7 @@ MAX_ROAD_LENGTH = 50_000.0  # m
 Exit = Literal["left", "straight", "right"]
 JunctionKind = Literal["fork", "t", "crossroads"]
 Weather = Literal["day", "dusk", "night", "rain"]
-ActorKind = Literal["car", "cyclist", "pedestrian"]
+ActorKind = Literal["car", "cyclist", "pedestrian", "child"]
 
 
 class Bend(Settings):
@@ -61,6 +61,8 @@ class RoadPlan(Settings):
     lane_width: float = Field(3.5, ge=2.5, le=5)
     surface: Literal["asphalt", "gravel"] = "asphalt"
     markings: bool = True
+    icy: bool = False
+    """Black ice, which the camera does not see."""
     kerb: float = Field(0.1, ge=0, le=0.2)
     """m"""
     gantries: tuple[float, ...] = Field((), max_length=200)
@@ -89,6 +91,12 @@ class ActorPlan(Settings):
     """m/s^2; braking ends at rest"""
     waits_for: float = Field(0.0, ge=0, le=MAX_ROAD_LENGTH)
     """It stands still until the car is this far along the route."""
+    acts_at: float = Field(0.0, ge=0, le=MAX_ROAD_LENGTH)
+    """Its acceleration, and its move sideways, begin when the car is this far."""
+    moves_to: float | None = Field(None, ge=-100, le=100)
+    """Another offset."""
+    sideways: float = Field(1.0, gt=0, le=5)
+    """m/s at which it moves there"""
 
 
 class Lapse(Settings):
@@ -96,12 +104,27 @@ class Lapse(Settings):
 
     start: float = Field(ge=0)
     end: float = Field(gt=0)
+    drift: float = Field(0.0, ge=-3, le=3)
+    """m/s leftwards, that a nudge of the wheel sets up in the first second"""
+    signals: bool = False
+    """The drift is a lane change, made without a look."""
+    accelerator: float | None = Field(None, ge=0, le=1)
+    """The travel of that pedal, pressed in mistake for the brake."""
 
     @model_validator(mode="after")
     def _end_after_the_start(self) -> "Lapse":
         if self.end <= self.start:
             raise ValueError("end must be further along than start")
         return self
+
+
+class LaneChange(Settings):
+    at: float = Field(ge=0)
+    offset: float = Field(ge=-10, le=20)
+    """Where the driver keeps from then on."""
+    length: float = Field(45.0, ge=5, le=500)
+    """m that the move takes"""
+    signals: bool = True
 
 
 class DriverPlan(Settings):
@@ -115,6 +138,7 @@ class DriverPlan(Settings):
     """1/m"""
     when_steered: Literal["yields", "resists", "startles"] = "yields"
     lapses: tuple[Lapse, ...] = ()
+    lane_changes: tuple[LaneChange, ...] = Field((), max_length=500)
 
 
 class Scenario(Settings):
@@ -126,6 +150,11 @@ class Scenario(Settings):
     road: RoadPlan
     actors: tuple[ActorPlan, ...] = Field((), max_length=500)
     driver: DriverPlan = DriverPlan()
+
+    @property
+    def grip(self) -> float:
+        """m/s^2 that the tyres can give."""
+        return 2.5 if self.road.icy else 6.5 if self.weather == "rain" else 9.5
 
 
 def load_scenario(name_or_path: str) -> Scenario:

@@ -11,7 +11,7 @@ from guardian.sim.kit import Kit
 from guardian.sim.path import Pose
 from guardian.sim.raycast import BOTTOM
 from guardian.sim.world import World
-from guardian_core.car import Car
+from guardian_core.car import Body, Car
 from guardian_core.numeric import Floats
 
 FORMAT_VERSION = 1
@@ -48,6 +48,15 @@ class Truth:
     def road_departures(self) -> int:
         return _onsets(self.car["off_road"])
 
+    @property
+    def crashed(self) -> bool:
+        return bool(self.collisions or self.road_departures)
+
+    @property
+    def impact_speed(self) -> float:
+        """m/s of the car at its first contact, or 0."""
+        return float(self.car["speed"][np.argmax(self.car["touching"])]) * bool(self.collisions)
+
     def save(self, folder: Path) -> None:
         np.savez_compressed(folder / FILE_NAME, format_version=FORMAT_VERSION, **asdict(self))
 
@@ -77,9 +86,8 @@ class Referee:
 
         actors = np.reshape([(*it.pose, *it.size) for it in self._world.actors], (-1, 5))
         others = np.vstack([actors, self._solid]) if self.off_road else actors
-        outline = (*pose.ahead((body.front - body.rear) / 2), body.front + body.rear, body.width)
         near = others[np.hypot(others[:, 0] - pose.x, others[:, 1] - pose.y) < 15]
-        self.touching = any(_overlap(outline, tuple(other)) for other in near)
+        self.touching = any(overlap(outline(pose, body), tuple(other)) for other in near)
 
         flags = (
             attentive,
@@ -102,7 +110,12 @@ class Referee:
         )
 
 
-def _overlap(first: tuple[float, ...], second: tuple[float, ...]) -> bool:
+def outline(pose: Pose, body: Body) -> tuple[float, ...]:
+    return *pose.ahead((body.front - body.rear) / 2), body.front + body.rear, body.width
+
+
+def overlap(first: tuple[float, ...], second: tuple[float, ...]) -> bool:
+    """Of two rectangles: x, y, yaw, length and width."""
     x0, y0 = first[:2]  # OpenCV works in single precision
     a, b = (
         ((x - x0, y - y0), (length, width), math.degrees(yaw))

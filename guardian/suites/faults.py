@@ -16,7 +16,7 @@ from guardian.config import Config, load_config
 from guardian.sim.node import Simulation
 from guardian.sim.scenario import Bend, DriverPlan, Piece, RoadPlan, Scenario, load_scenario
 from guardian.suites import injection
-from guardian.suites.harness import Outcome, simulated
+from guardian.suites.harness import Findings, Outcome, run_all, sample, simulated
 from guardian.suites.injection import Bench
 from guardian_core import topics
 from guardian_core.modes import Mode
@@ -57,6 +57,10 @@ class FaultCase:
         return (
             f"{self.breakage.name}, {self.mode.value}{', during an emergency stop' * self.mid_stop}"
         )
+
+
+def run_suite(seed: int, limit: int | None) -> Findings:
+    return Findings(run_all(run_fault_case, sample(fault_cases(seed), limit, seed)))
 
 
 def fault_cases(seed: int) -> list[FaultCase]:

@@ -10,10 +10,13 @@ from guardian_core.car import Steering
 from guardian_core.numeric import Floats
 from perception_node.steering import bins
 from perception_node.steering.card import Calibration, Scores
-from perception_node.steering.model import Z_90, Belief, Reading
+from perception_node.steering.model import Z_90, Z_99, Belief, Reading
 
 TRUSTED_SHARE = 0.98  # of a camera's held-out frames get a trust above a half
 DOUBT_MARGIN = 0.5
+TOO_FEW = (
+    1.5  # widens the outer bounds when under 100 s, which cannot show a 1% tail, were held out
+)
 
 # What a model must reach, on drives that it has never seen, to be allowed to steer.
 FEWEST_FRAMES = 2000
@@ -23,18 +26,20 @@ LEAST_MEAN_TRUST = 0.7
 
 
 def calibrate(readings: Sequence[Reading], curvatures: Floats, times: Floats) -> Calibration:
-    """Split-conformal: the spread is the one that would just have held 90% of these commands.
+    """Split-conformal: each spread is the one that would just have held its share of commands.
 
     The usual allowance for a small sample counts seconds and not frames, which are near copies.
     """
-    level = min(0.9 * (1 + 1 / len(np.unique(times.astype(int)))), 1.0)
+    levels = np.multiply((0.9, 0.99), 1 + 1 / len(np.unique(times.astype(int))))
     sigmas_off = [
         np.min(np.abs(place - reading.mixture[:, 1]) / reading.mixture[:, 2])
         for reading, place in zip(readings, bins.position_of(curvatures), strict=True)
     ]
     doubt = np.quantile([reading.doubt for reading in readings], TRUSTED_SHARE)
-    spread = max(np.quantile(sigmas_off, level) / Z_90, 0.1)
-    return Calibration(spread=round(spread, 3), doubt_limit=round(doubt + DOUBT_MARGIN, 3))
+    spreads = np.quantile(sigmas_off, np.minimum(levels, 1.0)) / (Z_90, Z_99)
+    spreads[1] *= TOO_FEW if levels[1] > 1 else 1.0
+    inner, outer = np.maximum(spreads, 0.1).round(3)
+    return Calibration(spread=inner, outer_spread=outer, doubt_limit=round(doubt + DOUBT_MARGIN, 3))
 
 
 class Tally:

@@ -8,11 +8,13 @@ bool armed                     # able to act
 bool intervening               # parallel mode: the output is not the driver's command
 bool steer                     # the output's curvature is to be enforced
 bool control_speed             # the output's acceleration is to be enforced
-float64 curvature_lower        # the steering allowed; infinite where there is no bound
+bool warn                      # the driver is to be warned
+float64 curvature_lower        # the learned bounds for intervening; infinite where there are none
 float64 curvature_upper
-float64 collision_probability  # of the best way to carry on from the requested command
+float64 collision_probability  # within 1.5 s, if nobody changes the requested command
 float64 clearance              # m from the bumper to the first thing on the output's arc
 float64 path_length            # m for which that arc is known to be on the road; 0 if it is not
 string[] lost                  # inputs that have stopped: camera, lidar, motion, gnss
 string reason
+Audit audit
 string run_token               # a decision from any other run is ignored

@@ -4,3 +4,5 @@ float64 mean
 float64 sigma
 float64 lower   # lower and upper hold 90% of the commands of drivers who choose it
 float64 upper
+float64 least   # least and most hold 99% of them
+float64 most

@@ -5,6 +5,7 @@ float64 y
 float64 yaw
 float64 vx              # over the ground, along the axes of the array's frame
 float64 vy
+float64 acceleration    # along its velocity
 float64 length
 float64 width
 float64 height

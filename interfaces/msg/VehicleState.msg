@@ -7,3 +7,7 @@ float64 speed          # m/s, from the undriven wheels
 float64 curvature      # 1/m, from the measured steering angle
 bool steering_enabled  # the steering actuator is told to obey the guardian
 bool speed_enabled     # the throttle and brake are
+bool may_steer         # false while the driver has taken the wheel by force, or it is left to them
+float64 wheel_slip     # the share by which the front wheels outrun the rear; NaN if not reported
+float64 temperature    # degrees Celsius outside; likewise
+float64 wipers         # 1 if on, 0 if off; likewise

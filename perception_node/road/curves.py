@@ -15,6 +15,7 @@ from guardian_core.odometry import Motion
 LEFT, RIGHT = 1, -1
 TRIALS, RIVAL_TRIALS = 80, 20  # the second while the last line holds; a rival gets more next frame
 PRIOR_SIGMAS = np.array([10.0, 0.015, 0.012, 0.0004])  # the car is roughly following the road
+TURNED_MEMORY = 0.9  # of the last heading, less the car's own turn since, that is expected again
 PAIR_SIGMAS = np.array([10.0, 0.04, 0.001, 0.0001])  # between the sides; pitch spreads the headings
 STEP_SIGMAS = np.array([0.3, 0.02, 0.001, 0.00012])  # from one frame to the next
 MISFIT = np.diag([0.04, 0.003, 0.0003, 0.0]) ** 2  # a road is not exactly a cubic
@@ -47,6 +48,7 @@ class BoundaryFinder:
         self._remembered: dict[int, Floats] = {side: np.empty((0, 3)) for side in (LEFT, RIGHT)}
         self._sightings = dict.fromkeys((LEFT, RIGHT), 0)
         self._last = dict.fromkeys((LEFT, RIGHT), _UNKNOWN)
+        self._heading = 0.0
 
     def update(
         self, header: msg.Header, candidates: dict[int, Floats], motion: Motion | None
@@ -58,6 +60,7 @@ class BoundaryFinder:
             else None
         )
         self._motion = motion
+        self._expect(step)
         points = {side: self._supporters(side, candidates[side], step) for side in (LEFT, RIGHT)}
         curves, covariances = self._fit(points)
         if all(map(len, points.values())) and (curves[0] - curves[1])[0] < NARROWEST:
@@ -77,20 +80,47 @@ class BoundaryFinder:
             boundaries.append(msg.Boundary(known, offset, heading, curvature, rate, spread, reach))
         return msg.Boundaries(header, *boundaries)
 
+    def _expect(self, step: Floats | None) -> None:
+        """Carries the last curves to where the car is now, so that a swerve is not read as a bend."""
+        if step is None:
+            self._heading = 0.0
+            return
+        turn, ahead = math.atan2(step[1, 0], step[0, 0]), -step[0, 3]
+        for side, (offset, heading, curvature, rate) in self._last.items():
+            shifted = offset + heading * ahead + step[1, 3], heading + curvature * ahead + turn
+            self._last[side] = np.array([*shifted, curvature, rate])
+        headings = [it[1] for it in self._last.values() if math.isfinite(it[1])]
+        self._heading = TURNED_MEMORY * (
+            sum(headings) / len(headings) if headings else self._heading
+        )
+
     def _supporters(self, side: int, fresh: Floats, step: Floats | None) -> Floats:
         points = fresh
         if step is not None:
             old = self._remembered[side][:MOST_REMEMBERED]
             old[:, :2] = old[:, :2] @ step[:2, :2].T + step[:2, 3]
             points = np.vstack([fresh, old[old[:, X] > MEMORY_BEHIND]])
-        agreed = _consensus(points, side, self._last[side], self._search)
+        last = self._last[side] - (0, self._heading, 0, 0)
+        agreed = _consensus(_sheared(points, self._heading), side, last, self._search)
         chosen = points[agreed]
         self._remembered[side] = chosen[chosen[:, X] < MEMORY_AHEAD]
         # What is only remembered lies beside the car, and says nothing of the road ahead.
         return chosen if agreed[: len(fresh)].sum() >= 3 else chosen[:0]
 
     def _fit(self, points: dict[int, Floats]) -> tuple[Floats, tuple[Floats, Floats]]:
-        return _fit_pair((points[LEFT], points[RIGHT]), (self._last[LEFT], self._last[RIGHT]))
+        left, right = (_sheared(points[side], self._heading) for side in (LEFT, RIGHT))
+        expected = np.array([0, self._heading, 0, 0])
+        last = self._last[LEFT] - expected, self._last[RIGHT] - expected
+        curves, covariances = _fit_pair((left, right), last)
+        return curves + expected, covariances
+
+
+@kernel
+def _sheared(points: Floats, heading: float) -> Floats:
+    """As they would lie if that heading were straight ahead, which is what the fits expect."""
+    sheared = points.copy()
+    sheared[:, Y] -= heading * points[:, X]
+    return sheared
 
 
 @kernel

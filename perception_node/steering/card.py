@@ -40,6 +40,8 @@ class Calibration(Settings):
 
     spread: float = Field(1.0, gt=0)
     """Widens each mode so that its bounds hold 90% of commands."""
+    outer_spread: float = Field(1.0, gt=0)
+    """Likewise, for the bounds that hold 99%. Real steering has heavier tails than a Gaussian."""
     doubt_limit: float = 0.0
     """The doubt at which trust is a half."""
 
@@ -85,6 +87,7 @@ class Card(Settings):
         identity = CameraIdentity.of(geometry)
         cautious = Calibration(
             spread=max(it.calibration.spread for it in self.cameras),
+            outer_spread=max(it.calibration.outer_spread for it in self.cameras),
             doubt_limit=min(it.calibration.doubt_limit for it in self.cameras),
         )
         stranger = KnownCamera(camera=identity, calibration=cautious)

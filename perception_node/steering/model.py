@@ -17,7 +17,7 @@ from perception_node.steering.mixture import fit_mixture
 
 SHIPPED = Path(__file__).parents[1] / "models" / "shipped"
 NETWORK_FILE = "network.onnx"
-Z_90 = 1.645  # sigmas either side of a mean that hold 90%
+Z_90, Z_99 = 1.645, 2.576  # sigmas either side of a mean that hold 90% and 99%
 DROPOUT_WEIGHT = 0.5  # of the logarithm of the passes' disagreement, beside the unfamiliarity
 DOUBT_SCALE = 0.45  # the doubt that changes the odds of trust by a factor of e
 _FASTEST_FIRST = ("TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider")
@@ -66,14 +66,12 @@ class Network:
 
 def calibrated(reading: Reading, calibration: Calibration) -> Belief:
     weights, means, sigmas = reading.mixture.T
-    reach = Z_90 * calibration.spread * sigmas
-    lowers, centres, uppers = bins.curvature_at(
-        np.array([means - reach, means, means + reach])
-    ).tolist()
+    inner, outer = Z_90 * calibration.spread, Z_99 * calibration.outer_spread
+    places = means[:, None] + sigmas[:, None] * (0.0, -inner, inner, -outer, outer)
     modes = [
-        msg.SteeringMode(weight, centre, (upper - lower) / (2 * Z_90), lower, upper)
-        for weight, centre, lower, upper in zip(
-            weights.tolist(), centres, lowers, uppers, strict=True
+        msg.SteeringMode(weight, centre, (upper - lower) / (2 * Z_90), lower, upper, least, most)
+        for weight, (centre, lower, upper, least, most) in zip(
+            weights.tolist(), bins.curvature_at(places).tolist(), strict=True
         )
     ]
     excess = (reading.doubt - calibration.doubt_limit) / DOUBT_SCALE

@@ -94,16 +94,16 @@ def test_a_car_coming_out_from_behind_another_is_seen_to_move():
 
 @pytest.mark.parametrize(("hidden", "identities"), [(True, 1), (False, 2)])
 def test_a_track_coasts_through_a_second_behind_something_but_not_in_plain_view(hidden, identities):
-    tracker, seen, nothing = Tracker(), set(), np.zeros((0, 9))
+    tracker, seen, nothing = Tracker(), set(), np.zeros((0, 11))
     for scan in range(30):
-        walker = np.array([[20, 0.14 * scan, 0, 0.5, 0.4, 1.7, 40, 0, 0]])
+        walker = np.array([[20, 0.14 * scan, 0, 0.5, 0.4, 1.7, 40, 0, 0, 1, 0]])
         tracker.predict(0.1)
         tracker.observe_boxes(
             nothing if 10 <= scan < 20 else walker, nothing, np.full(len(tracker.tracks), hidden)
         )
-        seen |= set(tracker.estimates()["id"])
+        seen |= set(tracker.estimates(0.0)["id"])
     assert len(seen) == identities
-    assert tracker.estimates()["velocity"][0] == pytest.approx((0, 1.4), abs=0.1)
+    assert tracker.estimates(0.0)["velocity"][0] == pytest.approx((0, 1.4), abs=0.1)
 
 
 def test_a_real_radar_alone_gives_steady_tracks_and_no_intervention(comma_bag, tmp_path):

@@ -30,7 +30,7 @@ def call(kind, name, **request):
 
 
 heard["reserve"] = (
-    call(GetParameters, "/shared_control/get_parameters", names=["braking.reserve"])
+    call(GetParameters, "/shared_control/get_parameters", names=["planner.reserve"])
     .values[0]
     .double_value
 )

@@ -11,7 +11,7 @@ from viz_node.node import SceneNode
 @pytest.fixture
 def node():
     node = connected(SceneNode(NoParameters(), Body()))
-    mode = msg.SteeringMode(1.0, 0.02, 0.001, 0.01, 0.05)
+    mode = msg.SteeringMode(1.0, 0.02, 0.001, 0.01, 0.05, 0.0, 0.06)
     node.handle_belief(
         msg.SteeringBelief(header_at(node.now, ""), None, None, 0.02, [mode], 0.0, 1.0, 0.0, 99.0)
     )

@@ -1,0 +1,117 @@
+"""The latest of everything that the controller hears, and the situation that it adds up to."""
+
+import math
+
+import numpy as np
+
+from guardian_core import messages as msg
+from guardian_core.frames import MAP, planar_pose, quaternion_yaw
+from guardian_core.numeric import Floats, all_finite
+from guardian_core.stamps import seconds
+from shared_control_node.beliefs import Signs
+from shared_control_node.forecast import moved_on, track_rows
+from shared_control_node.road import Sighting, road_from
+from shared_control_node.route import Route
+from shared_control_node.situation import Command, Ego, Guidance, Situation
+
+ACCELERATION_LAG = 0.06  # s
+TURNING_SPEED = 2.0  # m/s; below it, yaw rate over speed is noise
+MATCH_LIFETIME = 1.0  # s for which odometry carries on a match with the map
+
+
+class Inputs:
+    def __init__(self, max_age: float, least_trust: float) -> None:
+        self._max_age, self._least_trust = max_age, least_trust
+        self.driver: msg.DriverInput | None = None
+        self.vehicle: msg.VehicleState | None = None
+        self.belief: msg.SteeringBelief | None = None
+        self.lane: msg.Boundaries | None = None
+        self.edges: msg.Boundaries | None = None
+        self.route: Route | None = None
+        self.corridor: Route | None = None
+        self.matched_at = -math.inf
+        self._odometry: msg.Odometry | None = None
+        self._acceleration = 0.0
+        self._tracks: tuple[msg.Header, Floats] | None = None
+        self._odom_in_map: msg.Transform | None = None
+
+    def add_odometry(self, odometry: msg.Odometry) -> None:
+        last, self._odometry = self._odometry, odometry
+        if last and (dt := seconds(odometry.header.stamp) - seconds(last.header.stamp)) > 0:
+            change = (odometry.twist.twist.linear.x - last.twist.twist.linear.x) / dt
+            if math.isfinite(change):
+                self._acceleration += (change - self._acceleration) * dt / (dt + ACCELERATION_LAG)
+
+    def add_tracks(self, tracks: msg.TrackArray) -> None:
+        rows = track_rows(tracks.tracks)
+        self._tracks = (tracks.header, rows) if np.isfinite(rows).all() else None
+
+    def add_transforms(self, message: msg.TFMessage) -> None:
+        for link in message.transforms:
+            if link.header.frame_id == MAP:
+                self._odom_in_map = link.transform
+
+    def fresh(self, header: msg.Header, now: float) -> bool:
+        return abs(now - seconds(header.stamp)) <= self._max_age
+
+    def signs(self, now: float) -> Signs:
+        it = self.vehicle
+        return (
+            Signs(it.wipers, it.temperature, it.wheel_slip)
+            if it and self.fresh(it.header, now)
+            else Signs()
+        )
+
+    def situation(self, now: float, steady: float, camera: bool, lidar: bool) -> Situation | None:
+        """`camera` and `lidar` are whether each is still to be heard."""
+        odometry, driver = self._odometry, self.driver
+        if not (odometry and driver and self.fresh(driver.header, now)):
+            return None
+        speed, yaw_rate = odometry.twist.twist.linear.x, odometry.twist.twist.angular.z
+        variance = float(odometry.twist.covariance[0])
+        if not all_finite(speed, yaw_rate, variance, driver.curvature, driver.acceleration):
+            return None
+        curvature = yaw_rate / speed if speed > TURNING_SPEED else driver.curvature
+        tracks = None
+        if self._tracks and lidar and self.fresh(self._tracks[0], now):
+            tracks = moved_on(
+                self._tracks[1], now - seconds(self._tracks[0].stamp), speed, yaw_rate
+            )
+        sightings = [
+            Sighting(it, now - seconds(it.header.stamp), is_edge)
+            for it, is_edge in ((self.lane, False), (self.edges, True))
+            if it and self.fresh(it.header, now)
+        ]
+        belief = self._trusted_belief(now, speed) if camera else None
+        return Situation(
+            time=steady,
+            ego=Ego(speed, curvature, self._acceleration, math.sqrt(abs(variance))),
+            driver=Command(driver.curvature, driver.acceleration),
+            tracks=tracks,
+            modes=belief.modes if belief else None,
+            doubt=belief.epistemic_sigma if belief else 0.0,
+            road=road_from(sightings, speed, yaw_rate),
+            guidance=self._guidance(odometry.pose.pose, now, speed),
+            signal=driver.turn_signal,
+            may_steer=self.vehicle is None or self.vehicle.may_steer,
+        )
+
+    def _trusted_belief(self, now: float, speed: float) -> msg.SteeringBelief | None:
+        it = self.belief
+        if not (it and self.fresh(it.header, now) and it.trust >= self._least_trust):
+            return None
+        finite = all(all_finite(m.weight, m.mean, m.least, m.most) for m in it.modes)
+        allowed = it.slowest <= max(speed, 0.0) < it.fastest
+        return it if finite and allowed and math.isfinite(it.epistemic_sigma) else None
+
+    def _guidance(self, pose: msg.Pose, now: float, speed: float) -> Guidance | None:
+        """A route says which way to go. Failing that, the map's corridor says exactly where."""
+        path, link = self.route or self.corridor, self._odom_in_map
+        if not (path and link):
+            return None
+        in_map = planar_pose(link.translation.x, link.translation.y, quaternion_yaw(link.rotation))
+        in_map = in_map @ planar_pose(
+            pose.position.x, pose.position.y, quaternion_yaw(pose.orientation)
+        )
+        exact = path is self.corridor and abs(now - self.matched_at) < MATCH_LIFETIME
+        return path.guidance(in_map, max(speed, 0.0), exact)
