@@ -77,6 +77,7 @@ setup(
         "ros": [f"{wheel}; {ROS_PLATFORM}" for wheel in ROS_WHEELS],
         "train": ["torch==2.13.0", "onnx", "onnxscript", "scikit-learn"],
         "map": [f"open3d-cpu; {ROS_PLATFORM}", "open3d; platform_machine != 'x86_64'"],
+        "cluster": ["dask[distributed]"],
         "bench": ["kiss-icp", "opendbc==0.3.1", "openvino", "pypatchworkpp"],
         "dev": [
             "hypothesis",
@@ -85,6 +86,7 @@ setup(
             "import-linter",
             "mypy",
             "opendbc==0.3.1",
+            "playwright",
             "psutil",
             "pytest",
             "pytest-rerunfailures",

@@ -143,7 +143,7 @@ def reunited(boxes: Floats, known: Floats) -> Floats:
 
 @kernel
 def mark_cuts(boxes: Floats, free_ranges: Floats) -> None:
-    """Sets AWAY, and CUT for boxes in base_link that have something nearer just beyond one of their sides."""
+    """Sets AWAY for boxes in base_link, and CUT for those with something nearer just beside."""
     sectors = len(free_ranges)
     for box in boxes:
         distance, bearing = math.hypot(box[X], box[Y]), math.atan2(box[Y], box[X])

@@ -25,7 +25,7 @@ from guardian_core.probability import bayes
 
 LEAST_DRIFT, MOST_DRIFT = 1.0, 2.0  # m/s by which a velocity changes in a second
 WALKING_SPEED, WHEELED_SPEED = 2.0, 4.0  # m/s
-TURN_GAIN, TURNING_SPEED = 1.5, 2.5  # 1/s, and the m/s below which a direction is too noisy
+TURN_GAIN, TURNING_SPEED = 2.0, 2.5  # 1/s, and the m/s below which a direction is too noisy
 ACCELERATION_LAG = 0.25  # s over which changes of speed are averaged
 FIRST_SPEED_SIGMA = 8.0  # m/s
 FRAGMENT_SPEED_SIGMA = 1.0  # m/s from the object that a new box has split off
@@ -74,7 +74,7 @@ class Tracker:
         """`dt` is a little negative when one sensor's measurement overtakes another's."""
         motion = np.eye(4) + dt * np.eye(4, k=2)
         speeds = np.hypot(*self.tracks["velocity"].T)
-        any_way = np.clip(10 * self.tracks["unsteadiness"], LEAST_DRIFT, MOST_DRIFT)
+        any_way = np.clip(20 * self.tracks["unsteadiness"], LEAST_DRIFT, MOST_DRIFT)
         # What has wheels changes its speed more readily than its direction.
         lengthways = (
             self.tracks["velocity"]
@@ -166,10 +166,11 @@ class Tracker:
         boxes, travel = tracks["box"], tracks["velocity"] @ (1, 1j) * np.exp(-1j * heading)
         most = CHANCE_PAIRING ** np.minimum(tracks["sightings"] - 2.0, 9)
         most /= 1 + (travel.imag / CROSSING_SPEED) ** 2
-        expected = (boxes[:, POINTS] == 0) | (travel.real > WHEELED_SPEED + 2 * np.abs(travel.imag))
+        expected = (boxes[:, POINTS] == 0) | (travel.real > WALKING_SPEED + 2 * np.abs(travel.imag))
         odds = np.where(expected, odds, np.minimum(odds, most))
         # A car that comes out from behind another changes its box too, but it has a car's height.
-        scenery = (boxes[:, HEIGHT] < UNDERGROWTH_HEIGHT) + 2.0 * (boxes[:, HEIGHT] > WALL_HEIGHT)
+        wall = (boxes[:, HEIGHT] > WALL_HEIGHT) & ~expected
+        scenery = (boxes[:, HEIGHT] < UNDERGROWTH_HEIGHT) + 2.0 * wall
         rigid = 1 / (1 + (tracks["unsteadiness"] * scenery / UNDERGROWTH_CHANGE) ** 6)
         # A shadow sweeping along a wall or a parked car leaves a sliver that seems to race.
         size = np.maximum(boxes[:, LENGTH], SLIVER)

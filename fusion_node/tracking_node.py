@@ -5,7 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fusion_node.association import BOX_COLUMNS, CUT_X, LENGTH, POSITION_SIGMA, YAW, mark_cuts
+from fusion_node.association import (
+    BOX_COLUMNS,
+    CUT_X,
+    LENGTH,
+    POSITION_SIGMA,
+    YAW,
+    could_be_person,
+    mark_cuts,
+)
 from fusion_node.tracker import Tracker, Tracks
 from guardian_core import messages as msg
 from guardian_core import topics
@@ -39,6 +47,7 @@ class TrackingNode(Node[NoParameters]):
             Motion(0, 0, 0, 0, 0),
         )
         Tracker().observe_boxes(boxes, boxes, np.zeros(0, bool))
+        could_be_person(boxes[0])
 
     @on(topics.TF_STATIC)
     def handle_mountings(self, message: msg.TFMessage) -> None:

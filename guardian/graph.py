@@ -31,6 +31,7 @@ from shared_control_node.node import SharedControlNode
 from vehicle_node.alarm import AlarmNode
 from vehicle_node.driving import DrivingVehicleNode
 from vehicle_node.listening import ListeningVehicleNode, RecordedVehicleNode
+from viz_node.camera_view import CameraViewNode
 from viz_node.node import SceneNode
 
 HOP = 0.001  # s for a message to cross from one process to another
@@ -53,7 +54,7 @@ def build_graph(plan: Plan) -> list[NodeSpec]:
 NODE_NAMES = {
     "simulator", "usb_camera", "nmea_receiver", "mountings", "camera", "other_cameras", "steering",
     "lane", "lidar", "obstacles", "localiser", "imu", "gnss", "velocity", "ego", "tracking",
-    "driver", "shared_control", "vehicle", "alarm", "scene", "recorder",
+    "driver", "shared_control", "vehicle", "alarm", "scene", "camera_view", "recorder",
 }  # fmt: skip
 
 
@@ -82,6 +83,7 @@ def recorded_topics(plan: Plan, specs: Sequence[NodeSpec]) -> list[Topic[Any]]:
     """A replay leaves its inputs in the bag that they came from, all but the mountings."""
     outputs = [topic for spec in specs for topic in spec.kind.outputs().values()]
     inputs = [topic for topic in plan.inputs if plan.real_car or topic.latched]
+    inputs += [topics.JOURNAL] * (not plan.bags)
     return list({topic.name: topic for topic in (*outputs, *inputs) if topic.recorded}.values())
 
 
@@ -108,6 +110,8 @@ def _stack(plan: Plan) -> Iterator[NodeSpec]:
     if plan.hears_can:
         yield from _vehicle(plan)
     yield NodeSpec("scene", SceneNode, "extras", arguments=[config.vehicle.car.body])
+    if plan.has(*FRONT_IMAGES):
+        yield NodeSpec("camera_view", CameraViewNode, "extras")
     yield NodeSpec("recorder", RecorderNode, "recorder", config.recorder, [plan.folder])
 
 

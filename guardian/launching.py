@@ -16,7 +16,7 @@ REPORT_TIME = "120"  # s allowed after Ctrl-C for closing the bag and writing th
 
 def describe(command: list[str], defaults: Mapping[str, str | None], positional: str = "") -> Any:
     """Each launch argument becomes the option of its name. A default of None makes it required."""
-    defaults = {**defaults, "out": ""}
+    defaults = {**defaults, "out": "", "rviz": "false"}
 
     def start(context: Any) -> list[Any]:
         values = {name: context.launch_configurations[name] for name in defaults}

@@ -1,14 +1,17 @@
 """Everything that decides what a run is. The same plan gives the same graph in every process."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from guardian.bags.reader import Bag
 from guardian.config import Bus, Config
 from guardian.sim.node import Simulation
 from guardian.spec import NodeSpec
 from guardian_core import topics
+from guardian_core.errors import InputError
 from guardian_core.node import Node
 from guardian_core.topics import Topic
 
@@ -37,6 +40,26 @@ WHEELS: tuple[Topic[Any], ...] = (
 
 
 @dataclass(frozen=True)
+class Playback:
+    start: float = 0.0
+    """s from the beginning of the bag."""
+    end: float = math.inf
+    rate: float = 1.0
+    loop: bool = False
+    external: bool = False
+    """Somebody else's player publishes the bag and `/clock`."""
+    exact: bool = False
+    """The calls are those in a live run's journal."""
+
+    def within(self, bag: Bag) -> tuple[float, float]:
+        if not self.start < min(self.end, max(bag.end - bag.start, 1e-9)):
+            raise InputError(
+                f"--start must come before --end, and within the bag's {bag.end - bag.start:.1f} s"
+            )
+        return bag.start + self.start, bag.start + self.end
+
+
+@dataclass(frozen=True)
 class Plan:
     config: Config
     folder: Path
@@ -44,6 +67,7 @@ class Plan:
     run_token: str = "lockstep"
     simulation: Simulation | None = None
     bags: tuple[Path, ...] = ()
+    playback: Playback = field(default_factory=Playback)
     buses: tuple[Bus, ...] = ()
     """The stack's end of each CAN bus."""
     car_buses: tuple[Bus, ...] = ()
@@ -52,6 +76,7 @@ class Plan:
     real_car: bool = False
     stack: bool = True
     """False runs the simulated car alone."""
+    rviz: bool = False
     custom: tuple[NodeSpec, ...] = ()
     """Nodes of one's own. Each takes the place of any that has its name."""
     kinds: Mapping[str, type[Node[Any]]] = field(default_factory=dict)
@@ -63,6 +88,9 @@ class Plan:
     def sources(self, topic: Topic[Any]) -> list[Topic[Any]]:
         """What to subscribe to for a node's input: nothing, for a kind of sensor that is absent."""
         usual = () if topic.from_driver else (topic.name,)
+        if self.playback.external and topic in self.wiring and not topic.latched:
+            best_effort = replace(topic, from_driver=True)
+            return [best_effort.renamed(name) for name in self.wiring[topic]]
         return [topic.renamed(name) for name in self.wiring.get(topic, usual)]
 
     @property

@@ -5,23 +5,26 @@ import secrets
 import shutil
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from fusion_node.map.store import MapInfo
 from guardian import config as configuration
 from guardian.bags.reader import Bag
 from guardian.bags.roles import match_roles
-from guardian.config import Bus, Config, load_rig
+from guardian.config import Bus, Config, load_config, load_rig
 from guardian.graph import build_graph, disabled
 from guardian.live.environment import car_domain, desk_domain, ros_environment
 from guardian.live.pty_bus import linked_buses
-from guardian.live.supervisor import Ending, run_live
+from guardian.live.supervisor import RVIZ, Ending, run_live
 from guardian.lockstep import Lockstep
+from guardian.origin import Origin
 from guardian.outputs import clear, progress
-from guardian.plan import FRONT_IMAGES, Plan, car_wiring, rig_wiring
+from guardian.plan import FRONT_IMAGES, Plan, Playback, car_wiring, rig_wiring
+from guardian.reproduction import Reproduction
 from guardian.sim.node import Simulation
 from guardian_core import settings, topics
 from guardian_core.errors import InputError
@@ -50,9 +53,15 @@ def simulation_plan(config: Config, simulation: Simulation, out: Path) -> Plan:
     )
 
 
-def replay_plan(config: Config, bags: Sequence[Path], out: Path) -> Plan:
+def replay_plan(
+    config: Config, bags: Sequence[Path], out: Path, playback: Playback | None = None
+) -> Plan:
     with Bag(bags) as bag:
-        plan = Plan(config, out, match_roles(bag, config), bags=tuple(bags))
+        wiring, playback = match_roles(bag, config), playback or Playback()
+        plan = Plan(config, out, wiring, bags=tuple(bags), playback=playback)
+        playback.within(bag)
+        if playback.exact and not (bag.has(topics.JOURNAL) and Origin.load(bags[0])):
+            raise InputError(f"{bag.name} has no journal; --exact needs a live run's own folder")
     if not plan.has(
         *FRONT_IMAGES, topics.RAW_POINTS, topics.RAW_SCAN, topics.CAN_FRAMES
     ) and "odometry" in disabled(plan):
@@ -61,6 +70,20 @@ def replay_plan(config: Config, bags: Sequence[Path], out: Path) -> Plan:
             "record one of them"
         )
     return plan
+
+
+def can_reproduce(run: Path, config: Config) -> bool:
+    """Whether it is a live run, and neither code, model nor settings have changed since."""
+    if not (origin := Origin.load(run)):
+        return False
+    now = Origin.now(config)
+    with Bag([run]) as bag:
+        same = (origin.code, origin.model) == (now.code, now.model)
+        return (
+            same
+            and bag.has(topics.JOURNAL)
+            and config == load_config(run / configuration.FILE_NAME)
+        )
 
 
 def drive_plan(config: Config, out: Path, transmit: bool) -> Plan:
@@ -96,6 +119,8 @@ def execute(plan: Plan, live: bool) -> Ending:
     if plan.config.map:
         MapInfo.load(Path(plan.config.map))
     _check_room(plan)
+    if plan.rviz and not shutil.which(RVIZ):
+        raise InputError(f"--rviz: {RVIZ} is not installed; source a ROS 2 desktop installation")
     if not live:
         _open_folder(plan)
         return _run_lockstep(plan)
@@ -149,25 +174,46 @@ def _open_folder(plan: Plan) -> None:
     clear(plan.folder)
     plan.folder.mkdir()
     settings.save(plan.config, plan.folder / configuration.FILE_NAME)
+    Origin.now(plan.config, plan.transmit, plan.real_car).save(plan.folder)
     if plan.simulation:
         settings.save(plan.simulation.scenario, plan.folder / "scenario.yaml")
 
 
 def _run_lockstep(plan: Plan) -> Ending:
     with ExitStack() as stack:
-        bag = stack.enter_context(Bag(plan.bags)) if plan.bags else None
-        runner = stack.enter_context(Lockstep(plan, bag.start if bag else SIMULATION_START))
+        run = _replayer(plan, stack) if plan.bags else _simulator(plan, stack)
         gc.freeze()  # or each full collection would walk every imported module
         stack.callback(gc.unfreeze)
         started = time.monotonic()
         try:
-            if bag:
-                runner.play(progress(bag.records(plan.played), "replaying", bag.count(plan.played)))
-            elif plan.simulation:
-                for second in progress(
-                    range(int(plan.simulation.scenario.duration) + 1), "simulating"
-                ):
-                    runner.run(until=second + 1)
+            run()
         except KeyboardInterrupt:
             return Ending(time.monotonic() - started, interrupted=True)
         return Ending(time.monotonic() - started)
+
+
+def _replayer(plan: Plan, stack: ExitStack) -> Callable[[], None]:
+    bag = stack.enter_context(Bag(plan.bags))
+    if plan.playback.exact and (origin := Origin.load(plan.bags[0])):
+        return partial(Reproduction(plan, origin, stack).run, bag)
+    start, end = plan.playback.within(bag)
+    share = (min(end, bag.end) - start) / (bag.end - bag.start or 1)
+    records = bag.excerpt(plan.played, start, end)
+    runner = stack.enter_context(Lockstep(plan, start))
+    return lambda: runner.play(
+        progress(records, "replaying", round(share * bag.count(plan.played)))
+    )
+
+
+def _simulator(plan: Plan, stack: ExitStack) -> Callable[[], None]:
+    assert plan.simulation
+    runner, duration = (
+        stack.enter_context(Lockstep(plan, SIMULATION_START)),
+        plan.simulation.scenario.duration,
+    )
+
+    def run() -> None:
+        for second in progress(range(int(duration) + 1), "simulating"):
+            runner.run(until=second + 1)
+
+    return run

@@ -47,8 +47,8 @@ class Authority(Settings):
     """s that it takes to build that up"""
     wheel_angle: float = Field(8.0, gt=0, le=15)
     """rad at the steering wheel"""
-    wheel_lead: float = Field(0.7, gt=0, le=15)
-    """rad by which it can be turned in a driver's resting hands, before that reads as an override"""
+    wheel_lead: float = Field(0.75, gt=0, le=15)
+    """rad by which it can be turned in resting hands, before that reads as an override"""
     wheel_rate: float = Field(7.0, gt=0, le=20)
     """rad/s at the steering wheel"""
     steering_delay: float = Field(0.12, ge=0, le=1)

@@ -193,6 +193,14 @@ class JointState:
     effort: NDArray[Any]
 
 @dataclass
+class Journal:
+    calls: list[str]
+    call: NDArray[Any]
+    now: NDArray[Any]
+    steady: NDArray[Any]
+    stamp: NDArray[Any]
+
+@dataclass
 class KeyValue:
     key: str
     value: str

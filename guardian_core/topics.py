@@ -84,12 +84,16 @@ ALERT = Topic("/vehicle/alert", msg.Alert)
 SOUND = Topic("/alarm/sound", msg.Alert)
 RECORDING = Topic("/recorder/heartbeat", msg.Header, recorded=False)
 
+BOOKMARK = Topic("/bookmarks", msg.Header)
+JOURNAL = Topic("/journal", msg.Journal, depth=50)
+
 TF = Topic("/tf", msg.TFMessage, depth=100)
 TF_STATIC = Topic("/tf_static", msg.TFMessage, latched=True)
 DIAGNOSTICS = Topic("/diagnostics", msg.DiagnosticArray)
 CLOCK = Topic("/clock", msg.Clock, depth=1, recorded=False)
 
 VIZ_SCENE = Topic("/viz/scene", msg.MarkerArray, depth=1)
+VIZ_CAMERA = Topic("/viz/camera", msg.Image, depth=1, recorded=False)
 
 
 def is_output(name: str) -> bool:

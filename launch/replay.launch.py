@@ -9,6 +9,5 @@ from guardian.launching import describe
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe(
-        ["replay", "--live"], {"bag": None, "vehicle": "", "config": ""}, positional="bag"
-    )
+    defaults = dict.fromkeys(("vehicle", "config", "start", "end", "rate", "loop"), "")
+    return describe(["replay", "--live"], {"bag": None, **defaults}, positional="bag")

@@ -25,8 +25,7 @@ EFFORT and BRAKING are shares of what the car can do."""
 
 NEVER = math.inf
 GENTLE = 0.4  # of the sideways authority: what an ordinary correction uses
-SIDESTEPS = (0.0, 0.5, -0.5)  # m
-SWERVES = (*SIDESTEPS, 1.0, -1.0, 1.6, -1.6, 2.4, -2.4, 3.3)
+SWERVES = (0.0, 0.5, -0.5, 1.0, -1.0, 1.6, -1.6, 2.4, -2.4, 3.3)  # m
 BRAKINGS = (0.0, 0.35, 0.7, 1.0)
 
 # The steering that makes for a target: 1/s, 1/s, and the damping that makes up for the car's lag.
@@ -45,13 +44,17 @@ class Powers(NamedTuple):
 
 
 @cache
-def manoeuvres(steer_start: float, brake_start: float, reserve: float) -> Floats:
-    """Those that begin then, gentlest first. One that waits has only part of the car's power."""
+def manoeuvres(steer_start: float, brake_start: float, reserve: float, active: bool) -> Floats:
+    """Those that begin then, gentlest first. One that waits has only part of the car's power.
+
+    A driver who is `active` at the wheel can be counted on for a wider sidestep.
+    """
     steering = [(NEVER, 0.0, 0.0)]
     if steer_start == 0:
         steering = [(0.0, 0.0, GENTLE), *((0.0, target, 1.0) for target in SWERVES)]
     elif steer_start < NEVER:
-        steering = [*((steer_start, target, GENTLE) for target in SIDESTEPS), *steering]
+        targets = SWERVES[: 5 if active else 3]
+        steering = [*((steer_start, target, GENTLE) for target in targets), *steering]
     braking = [(NEVER, 0.0), (brake_start, reserve)]
     if brake_start == 0:
         braking = [(0.0, share) for share in (BRAKINGS if steer_start else BRAKINGS[1:])]
@@ -66,7 +69,7 @@ CARRY_ON = np.array([[NEVER, 0.0, 0.0, NEVER, 0.0, 0.0]])
 
 @kernel
 def drive(model: Model, powers: Powers, manoeuvre: Floats, path: Floats, given: int) -> None:
-    """Fills in the path. Its first `given` steering commands stay, and if any do, all its braking."""
+    """Fills in the path. Its first `given` steering commands stay, and with them its braking."""
     state = initial(model)
     for step in range(len(path)):
         time, squared = step * STEP + 1e-9, max(state[3], CRAWL) ** 2

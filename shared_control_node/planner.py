@@ -21,6 +21,7 @@ PATIENCE = 3.0  # letting go needs this many times the room that carrying on doe
 REACTION_TIME = 1.2  # s from a warning to the driver's response
 NOTHING_SAFE = 0.5  # the chance of a collision above which a plan is not made any gentler
 DESPERATION = 0.1  # of an action's cost is left then, so that any lessening of the harm is worth it
+ACTIVE = 0.02  # the chance of a lapse, below which the driver has just been seen to act
 TOLERANCE = 0.08  # of harm, that a gentler plan may add
 
 
@@ -75,12 +76,14 @@ class Planner:
             soon * (PATIENCE if it else 1) for it in (under_way.steers, under_way.brakes)
         )
 
+        active = 0 < lapsing < ACTIVE
+
         def cost(action: Action) -> float:
             share = DESPERATION * (action is not under_way) if desperate else 1.0
             return share * utilities.cost(action, under_way)
 
         def option(action: Action, steer_start: float, brake_start: float) -> Option:
-            tried = manoeuvres(steer_start, brake_start, self._parameters.reserve)
+            tried = manoeuvres(steer_start, brake_start, self._parameters.reserve, active)
             best, path, risk = safest(
                 problem.outline,
                 problem.model,

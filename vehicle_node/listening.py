@@ -26,6 +26,7 @@ class _Decoder(Node[NoParameters]):
     driver = Output(topics.DRIVER_INPUT)
     state = Output(topics.VEHICLE_STATE)
     radar = Output(topics.RADAR_TARGETS)
+    bookmarks = Output(topics.BOOKMARK)
 
     def __init__(self, parameters: NoParameters, vehicle: Vehicle, mode: Mode) -> None:
         """`mode` is the one that the controller should suppose, to show what it would do."""
@@ -43,7 +44,9 @@ class _Decoder(Node[NoParameters]):
     def _decode(self, frame: Frame) -> bool:
         """Whether the frame changed the reports."""
         if self._receiver.read(frame, self.steady):
-            self._reports = Reports(**self._receiver.values)
+            before, self._reports = self._reports, Reports(**self._receiver.values)
+            if self._reports.bookmark_button and not before.bookmark_button:
+                self.bookmarks.publish(header_at(self.now, ""))
             return True
         if self._radar and (targets := self._radar.read(frame)) is not None:
             self.radar.publish(msg.RadarTargetArray(header_at(self.now, RADAR_FRAME), targets))

@@ -25,6 +25,7 @@ class Reports(NamedTuple):
     """The mean of the driven wheels."""
     wipers: float = 0.0
     temperature: float = 0.0
+    bookmark_button: float = 0.0
 
     @property
     def speed(self) -> float:

@@ -16,6 +16,8 @@ Point = tuple[float, float, float]
 
 LIFETIME = msg.Duration(0, 500_000_000)  # so that nothing stale stays on screen
 ARC_POINTS = 12
+RADIUS_90 = 2.146  # sigmas
+_CIRCLE = np.array([(math.cos(it), math.sin(it)) for it in np.linspace(0, math.tau, 11)])
 _NO_HEADER = msg.Header(msg.Time(0, 0), "")
 _NO_BYTES = np.empty(0, np.uint8)
 _UNUSED: dict[str, Any] = {
@@ -71,6 +73,22 @@ def arc(curvature: float, length: float, height: float) -> list[Point]:
     step = min(length, math.pi / 2 / abs(k)) / ARC_POINTS
     turns = [k * step * i for i in range(ARC_POINTS + 1)]
     return _segments([(math.sin(turn) / k, (1 - math.cos(turn)) / k, height) for turn in turns])
+
+
+def fan(lower: float, upper: float, length: float, height: float) -> list[Point]:
+    """The corners of triangles that fill the space between two arcs."""
+    right, left = arc(lower, length, height), arc(upper, length, height)
+    steps = zip(right[::2], right[1::2], left[1::2], left[::2], strict=False)
+    return [corner for a, b, c, d in steps for corner in (a, b, c, a, c, d)]
+
+
+def likely_region(track: msg.Track, time: float) -> list[Point]:
+    """The segments of the ellipse that will hold its middle so much later, nine times in ten."""
+    motion = np.eye(2, 4) + time * np.eye(2, 4, k=2)
+    variances, axes = np.linalg.eigh(motion @ track.covariance.reshape(4, 4) @ motion.T)
+    middle = motion @ (track.x, track.y, track.vx, track.vy)
+    ring = middle + _CIRCLE * (RADIUS_90 * np.sqrt(np.abs(variances))) @ axes.T
+    return _segments([(x, y, 0.3) for x, y in ring.tolist()])
 
 
 def boundaries(sides: msg.Boundaries) -> list[Point]:

@@ -8,12 +8,23 @@ from guardian_core.car import Body
 from guardian_core.frames import BASE_LINK
 from guardian_core.node import Node, NoParameters, Output, every, on
 from guardian_core.stamps import header_at, seconds
-from viz_node.markers import Point, arc, boundaries, footprint, lines, marker
+from viz_node.markers import (
+    Colour,
+    Point,
+    arc,
+    boundaries,
+    fan,
+    footprint,
+    likely_region,
+    lines,
+    marker,
+)
 
 STALE = 0.5  # s
 ARC_LENGTH = 18.0  # m
 DRAWN_WITHIN = 50.0  # m
 WALKING = 1.0  # m/s; slower velocities are mostly noise
+FORESEEN = 1.5  # s
 
 CAR = (0.8, 0.8, 0.85, 0.9)
 TRACK = (1.0, 0.75, 0.1, 1.0)
@@ -36,6 +47,7 @@ class SceneNode(Node[NoParameters]):
         self._tracks: msg.TrackArray | None = None
         self._belief: msg.SteeringBelief | None = None
         self._decision: msg.Decision | None = None
+        self._alert: msg.Alert | None = None
 
     @on(topics.TRACKS)
     def handle_tracks(self, tracks: msg.TrackArray) -> None:
@@ -57,6 +69,10 @@ class SceneNode(Node[NoParameters]):
     def handle_decision(self, decision: msg.Decision) -> None:
         self._decision = decision
 
+    @on(topics.SOUND)
+    def handle_alert(self, alert: msg.Alert) -> None:
+        self._alert = alert
+
     @every(0.2)
     def draw(self) -> None:
         if not self.scene.wanted:
@@ -73,7 +89,9 @@ class SceneNode(Node[NoParameters]):
             markers += _draw_belief(header, self._belief)
         if self._decision and self._fresh(self._decision.header):
             markers += _draw_decision(header, self._decision)
-        drawn = [it for it in markers if it.points or it.type != msg.Marker.LINE_LIST]
+        if self._alert and self._alert.kind != "none" and self._fresh(self._alert.header):
+            markers.append(_words(header, "alert", GUARDIAN, -1.8, self._alert.kind.upper()))
+        drawn = [it for it in markers if it.points or it.text or it.type == msg.Marker.CUBE]
         self.scene.publish(msg.MarkerArray(drawn))
 
     def _fresh(self, header: msg.Header) -> bool:
@@ -81,29 +99,48 @@ class SceneNode(Node[NoParameters]):
 
 
 def _draw_tracks(tracks: msg.TrackArray) -> list[msg.Marker]:
-    ends: list[Point] = []
+    outlines: list[Point] = []
+    paths: list[Point] = []
+    spreads: list[Point] = []
     for it in tracks.tracks:
         if math.hypot(it.x, it.y) < DRAWN_WITHIN:
-            ends += footprint(it)
-            if math.hypot(it.vx, it.vy) > WALKING:  # to where it will be in a second
-                ends += [(it.x, it.y, 0.3), (it.x + it.vx, it.y + it.vy, 0.3)]
-    return [lines(tracks.header, "tracks", TRACK, 0.08, ends)]
+            outlines += footprint(it)
+            if math.hypot(it.vx, it.vy) > WALKING:
+                paths += [
+                    (it.x, it.y, 0.3),
+                    (it.x + FORESEEN * it.vx, it.y + FORESEEN * it.vy, 0.3),
+                ]
+                spreads += likely_region(it, FORESEEN)
+    return [
+        lines(tracks.header, "tracks", TRACK, 0.08, outlines),
+        lines(tracks.header, "predicted paths", TRACK, 0.12, paths),
+        lines(tracks.header, "uncertainty", (*TRACK[:3], 0.6), 0.05, spreads),
+    ]
 
 
 def _draw_belief(header: msg.Header, belief: msg.SteeringBelief) -> list[msg.Marker]:
-    bounds = [bound for mode in belief.modes for bound in (mode.lower, mode.upper)]
-    ends = [end for bound in bounds for end in arc(bound, ARC_LENGTH, 0.05)]
-    return [lines(header, "steering bounds", (*BOUNDS, 0.25 + 0.75 * belief.trust), 0.08, ends)]
+    corners = [it for mode in belief.modes for it in fan(mode.lower, mode.upper, ARC_LENGTH, 0.05)]
+    colour = *BOUNDS, 0.1 + 0.4 * belief.trust
+    return [
+        marker(
+            header, "steering bounds", msg.Marker.TRIANGLE_LIST, colour, (1, 1, 1), points=corners
+        )
+    ]
 
 
 def _draw_decision(header: msg.Header, decision: msg.Decision) -> list[msg.Marker]:
     acting = decision.steer or decision.control_speed
     output = arc(decision.output.curvature, ARC_LENGTH, 0.15) if acting else []
-    text, above = f"{decision.mode}: {decision.reason}", (0.0, 0.0, 3.5)
+    status, risk = f"{decision.mode}: {decision.reason}", decision.collision_probability
+    if math.isfinite(risk):
+        status += f"\nrisk {risk:.0%}"
     return [
         lines(header, "driver", DRIVER, 0.15, arc(decision.human.curvature, ARC_LENGTH, 0.1)),
         lines(header, "guardian", GUARDIAN, 0.2, output),
-        marker(
-            header, "status", msg.Marker.TEXT_VIEW_FACING, TEXT, (0.0, 0.0, 0.7), above, text=text
-        ),
+        _words(header, "status", TEXT, -3.0, status),
     ]
+
+
+def _words(header: msg.Header, name: str, colour: Colour, ahead: float, text: str) -> msg.Marker:
+    kind, size = msg.Marker.TEXT_VIEW_FACING, (0.2, 0.0, 0.55)  # x is the width of a space
+    return marker(header, name, kind, colour, size, (ahead, 0.0, 0.5), text=text)

@@ -22,6 +22,7 @@ can:
     turn_signal: {signal: CONTROLS.TurnSignal}
     kill_switch: {signal: CONTROLS.KillSwitch}
     mode_button: {signal: CONTROLS.ModeButton}
+    bookmark_button: {signal: CONTROLS.Bookmark}
     left_speed: {signal: WHEELS.RearLeft}
     right_speed: {signal: WHEELS.RearRight}
     front_speed: {signal: WHEELS.Front}

@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -85,6 +86,17 @@ class Bag:
         wanted = {topic.name: topic for topic in topics if self.has(topic)}
         streams = [_records(file, wanted, round(since * NANOSECONDS)) for file in self._files]
         return heapq.merge(*streams, key=lambda record: record.time)
+
+    def excerpt(self, topics: Sequence[Topic[Any]], start: float, end: float) -> Iterator[Record]:
+        """Mountings and calibrations from before the start come first, since they still hold."""
+        for topic in topics if start > self.start else ():
+            if topic.latched or topic.type is msg.CameraInfo:
+                earlier = takewhile(lambda it: it.time < start, self.records([topic]))
+                yield from (
+                    it._replace(time=start) for it in islice(earlier, None if topic.latched else 1)
+                )
+        since = start if start > self.start else 0.0
+        yield from takewhile(lambda it: it.time <= end, self.records(topics, since))
 
     def messages(self, topic: Topic[M]) -> Iterator[M]:
         return (record.message() for record in self.records([topic]))

@@ -40,7 +40,7 @@ def _decide(count: int, decisions: int) -> tuple[list[float], float]:
         np.random.default_rng(8),
         _Last(),
     )
-    node.decision = decision  # type: ignore[assignment]
+    node.decision = decision
     node.warm_up()
     times, acted = [], 0
     for number in range(decisions):

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from guardian.cli import importing, measuring, reviewing, running, steering
+from guardian.cli import importing, measuring, replaying, reviewing, running, steering
 from guardian_core.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -19,6 +19,7 @@ def guardian() -> None:
 
 for _command in (
     *running.COMMANDS,
+    replaying.replay,
     *reviewing.COMMANDS,
     importing.import_group,
     *steering.COMMANDS,

@@ -16,22 +16,29 @@ from guardian.cli import options
 )
 @options.vehicle
 @click.option("--model", type=options.EXISTING, help="For the steering suite: a model's folder.")
+@options.cluster
 @options.as_json
 def scenarios(
-    suite: str, seed: int, limit: int | None, vehicle: str | None, model: Path | None, as_json: bool
+    suite: str,
+    seed: int,
+    limit: int | None,
+    vehicle: str | None,
+    model: Path | None,
+    cluster: str | None,
+    as_json: bool,
 ) -> int:
     """Run a suite of simulated cases. Exits 1 if any fails."""
     from importlib import import_module
 
     from guardian.config import load_config
+    from guardian.suites.harness import Trial
+    from guardian.workers import Workers
 
     if (model and suite != "steering") or (vehicle and suite in ("faults", "steering")):
         raise click.UsageError(f"The {suite} suite takes no --{'model' if model else 'vehicle'}.")
     load_config(vehicle=vehicle)
-    choices = {"faults": [], "steering": [str(model or "shipped")]}.get(
-        suite, [vehicle or "research"]
-    )
-    found = import_module(f"guardian.suites.{suite}").run_suite(seed, limit, *choices)
+    trial = Trial(seed, limit, vehicle or "research", str(model or "shipped"), Workers(cluster))
+    found = import_module(f"guardian.suites.{suite}").run_suite(trial)
     outcomes, failed = found.outcomes, [it for it in found.outcomes if it.failures]
     result = {
         "suite": suite,

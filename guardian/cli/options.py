@@ -27,6 +27,12 @@ model = click.option(
 vehicle = click.option(
     "--vehicle", help="A shipped vehicle's name, or a file.  [default: research]"
 )
+cluster = click.option(
+    "--cluster", metavar="ADDRESS", help="A Dask scheduler, in place of this machine's cores."
+)
+rviz = click.option(
+    "--rviz", is_flag=True, help="Open RViz with guardian's layout. Implies --live."
+)
 seed = click.option("--seed", type=click.IntRange(min=0, max=2**31), default=0)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 

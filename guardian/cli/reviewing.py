@@ -24,8 +24,20 @@ def explain(run: Path, seconds: float, as_json: bool) -> None:
     options.show(result, as_json, f"At {made_at:.2f} s.", *lines)
 
 
+@click.command()
+@click.argument("first", type=options.EXISTING)
+@click.argument("second", type=options.EXISTING)
+@options.as_json
+def compare(first: Path, second: Path, as_json: bool) -> None:
+    """Show where two runs differ: in how they were set up, and in what they decided."""
+    from guardian.report.comparison import Comparison
+
+    comparison = Comparison.of(first, second)
+    options.show(asdict(comparison), as_json, *comparison.lines())
+
+
 def _fields(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return {name: value for name, value in pairs if not name.startswith("_")}
 
 
-COMMANDS = (explain,)
+COMMANDS = (explain, compare)

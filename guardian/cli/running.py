@@ -1,44 +1,39 @@
 """Commands that run the stack."""
 
-from __future__ import annotations
-
 import tempfile
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from guardian.cli import options
+from guardian.cli.common import chosen_config, recording_config, run_and_show
 from guardian_core.errors import InputError
-
-if TYPE_CHECKING:
-    from guardian.config import Config
-    from guardian.plan import Plan
-    from guardian.report.page import FinishedRun
 
 
 @click.command()
 @options.live
+@options.rviz
 @options.run_folder
 @options.as_json
-def demo(live: bool, out: Path, overwrite: bool, as_json: bool) -> int:
+def demo(live: bool, rviz: bool, out: Path, overwrite: bool, as_json: bool) -> int:
     """Drive the showcase with and without the guardian."""
     from guardian import outputs, runs
     from guardian.live.interfaces import NoRosError, message_prefixes
-    from guardian.report.page import REPORT_FILE, write_report
+    from guardian.report.page import REPORT_FILE, FinishedRun, write_report
     from guardian.sim.node import Simulation
     from guardian.sim.scenario import load_scenario
 
     outputs.check_free(out, overwrite)
     try:
-        if live:
+        if live and not rviz:
             message_prefixes()
     except NoRosError as error:
         click.echo(f"Running in lockstep, because {error}.", err=True)
         live = False
     # With this scenery the unassisted car misses the trees, and so goes on to the pedestrian.
-    simulation = Simulation(load_scenario("showcase"), seed=1)
+    simulation = Simulation(load_scenario("showcase"), seed=2)
     click.echo(simulation.scenario.description, err=True)
     drives: dict[str, FinishedRun] = {}
     for name, mode, folder in (
@@ -46,9 +41,8 @@ def demo(live: bool, out: Path, overwrite: bool, as_json: bool) -> int:
         ("unassisted", "manual", out / "unassisted"),
     ):
         click.echo(f"Driving {name}...", err=True)
-        drives[name] = _finish(
-            runs.simulation_plan(_config(None, mode=mode), simulation, folder), live
-        )
+        plan = runs.simulation_plan(chosen_config(None, mode=mode), simulation, folder)
+        drives[name] = FinishedRun.of(replace(plan, rviz=rviz), live or rviz)
         if drives[name].summary.interrupted:
             break
     write_report(simulation.scenario.description, drives)
@@ -71,6 +65,7 @@ def demo(live: bool, out: Path, overwrite: bool, as_json: bool) -> int:
 @click.command()
 @click.argument("scenario")
 @options.live
+@options.rviz
 @options.mode
 @options.vehicle
 @options.model
@@ -84,6 +79,7 @@ def demo(live: bool, out: Path, overwrite: bool, as_json: bool) -> int:
 def sim(
     scenario: str,
     live: bool,
+    rviz: bool,
     config_file: Path | None,
     seed: int,
     car_only: bool,
@@ -100,10 +96,10 @@ def sim(
 
     outputs.check_free(out, overwrite)
     plan = runs.simulation_plan(
-        _config(config_file, **chosen), Simulation(load_scenario(scenario), seed), out
+        chosen_config(config_file, **chosen), Simulation(load_scenario(scenario), seed), out
     )
     if not car_only:
-        return _run(f"Simulation of {Path(scenario).stem}", plan, live, as_json)
+        return run_and_show(f"Simulation of {Path(scenario).stem}", plan, live, rviz, as_json)
     ending, truth = runs.run_car_alone(plan), Truth.load(out)
     outcome = (
         {"collisions": truth.collisions, "road_departures": truth.road_departures} if truth else {}
@@ -113,48 +109,22 @@ def sim(
 
 
 @click.command()
-@options.bags
-@options.live
-@options.mode
-@options.vehicle
-@options.model
-@options.config
-@options.run_folder
-@options.as_json
-def replay(
-    bags: tuple[Path, ...],
-    live: bool,
-    config_file: Path | None,
-    out: Path,
-    overwrite: bool,
-    as_json: bool,
-    **chosen: str | Path | None,
-) -> int:
-    """Run the stack on a recording, and report what it would have done.
-
-    Several BAGS are parts of one drive.
-    """
-    from guardian import outputs, runs
-
-    outputs.check_free(out, overwrite, bags)
-    plan = runs.replay_plan(_recording_config(bags, config_file, **chosen), bags, out)
-    return _run(f"Replay of {', '.join(bag.name for bag in bags)}", plan, live, as_json)
-
-
-@click.command()
 @click.option(
     "--config", "config_file", required=True, type=options.FILE, help="The car's settings."
 )
 @click.option("--transmit", is_flag=True, help="Send commands on CAN. Without it, only listen.")
+@options.rviz
 @options.run_folder
 @options.as_json
-def drive(config_file: Path, transmit: bool, out: Path, overwrite: bool, as_json: bool) -> int:
+def drive(
+    config_file: Path, transmit: bool, rviz: bool, out: Path, overwrite: bool, as_json: bool
+) -> int:
     """Run the stack on the car, until Ctrl-C."""
     from guardian import outputs, runs
 
     outputs.check_free(out, overwrite, [config_file])
-    plan = runs.drive_plan(_config(config_file), out, transmit)
-    return _run("Drive" if transmit else "Listening drive", plan, True, as_json)
+    plan = runs.drive_plan(chosen_config(config_file), out, transmit)
+    return run_and_show("Drive" if transmit else "Listening drive", plan, True, rviz, as_json)
 
 
 @click.command()
@@ -166,7 +136,7 @@ def info(bags: tuple[Path, ...], config_file: Path | None, as_json: bool) -> Non
     from guardian.bags.reader import Bag
     from guardian.bags.roles import match_roles, role_name
 
-    config, roles, problem = _recording_config(bags, config_file), {}, None
+    config, roles, problem = recording_config(bags, config_file), {}, None
     with Bag(bags) as bag:
         try:
             roles = {
@@ -205,7 +175,7 @@ def make_map(
     from guardian import mapping, outputs
 
     outputs.check_free(out, overwrite, bags)
-    built = mapping.build_map(bags, _recording_config(bags, config_file))
+    built = mapping.build_map(bags, recording_config(bags, config_file))
     with outputs.staged(out) as draft:
         draft.mkdir()
         built.save(draft)
@@ -230,7 +200,7 @@ def node(config_file: Path, arguments: tuple[str, ...]) -> int:
     from guardian.live.supervisor import run_live
 
     split = arguments.index("--ros-args") if "--ros-args" in arguments else len(arguments)
-    names, config = arguments[:split], _config(config_file)
+    names, config = arguments[:split], chosen_config(config_file)
     if not names or "recorder" in names:
         raise click.UsageError("Name the nodes to run; to record, use `guardian drive`.")
     environment = ros_environment(car_domain(config.network), config.network.loopback_only)
@@ -238,47 +208,4 @@ def node(config_file: Path, arguments: tuple[str, ...]) -> int:
     return bool(run_live(plan, environment, names, arguments[split:]).died)
 
 
-def _config(
-    file: Path | None, model: str | Path | None = None, **chosen: str | Path | None
-) -> Config:
-    from guardian.config import load_config
-
-    return load_config(file, steering=model and {"model": str(Path(model).resolve())}, **chosen)
-
-
-def _recording_config(
-    bags: tuple[Path, ...], file: Path | None, **chosen: str | Path | None
-) -> Config:
-    """A run, or an imported bag, knows its own car."""
-    from guardian.config import FILE_NAME
-
-    if not file and (bags[0] / FILE_NAME).is_file():
-        file, chosen["mode"] = bags[0] / FILE_NAME, chosen.get("mode") or "parallel"
-    return _config(file, **chosen)
-
-
-def _finish(plan: Plan, live: bool) -> FinishedRun:
-    from guardian import runs
-    from guardian.report.page import FinishedRun
-
-    return FinishedRun.read(plan, live, runs.execute(plan, live))
-
-
-def _run(title: str, plan: Plan, live: bool, as_json: bool) -> int:
-    from guardian.report.page import REPORT_FILE, write_report
-
-    run = _finish(plan, live)
-    write_report(title, {"this run": run})
-    summary = run.summary
-    lines = [summary.verdict]
-    lines += [f"Disabled: {output} ({lack})" for output, lack in summary.disabled.items()]
-    lines += [
-        f"Problem: {name}: {'; '.join(problems)}" for name, problems in summary.problems.items()
-    ]
-    options.show(
-        summary.model_dump(mode="json"), as_json, *lines, f"Report: {plan.folder / REPORT_FILE}"
-    )
-    return bool(summary.died)
-
-
-COMMANDS = (demo, sim, replay, drive, info, make_map, node)
+COMMANDS = (demo, sim, drive, info, make_map, node)

@@ -4,6 +4,7 @@ Between them, messages pass as objects. They go out on DDS as well whenever anyo
 """
 
 import gc
+import math
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
@@ -17,12 +18,15 @@ from rclpy.parameter import Parameter
 from rosbags.serde import SerdeError
 from std_srvs.srv import Trigger
 
+from guardian import journal
+from guardian.journal import NO_STAMP, Journal, stamp_of
 from guardian.live.inbox import Inbox
 from guardian.live.ros_types import declare_parameters, qos, ros_type
 from guardian.plan import Plan
 from guardian.recorder import RecorderNode
 from guardian.spec import NodeSpec
 from guardian_core import messages as msg
+from guardian_core import topics
 from guardian_core.node import Node, Reply
 from guardian_core.topics import Topic
 
@@ -35,6 +39,7 @@ class _Hosted:
     node: Node[Any]
     ros: Any
     sim_time: bool
+    journal: Journal
 
     def clocks(self) -> tuple[float, float]:
         """Now and steady. A played bag may pause or run fast, and watchdogs must do so with it."""
@@ -43,14 +48,21 @@ class _Hosted:
             return now, now
         return time.time(), time.monotonic()
 
-    def call(self, method: Callable[..., Any], *arguments: Any) -> Any:
-        self.node.now, self.node.steady = self.clocks()
-        return method(*arguments)
+    def caller(self, method: str, *topic: str) -> Callable[..., Any]:
+        """Calls that method of the node with its clocks set, and notes that in the journal."""
+        node, bound, entries = self.node, getattr(self.node, method), self.journal.entries
+        number = self.journal.number(node.name, method, *topic)
+
+        def call(*message: Any) -> Any:
+            node.now, node.steady = now, steady = self.clocks()
+            entries.append((number, now, steady, stamp_of(*message) if message else NO_STAMP))
+            return bound(*message)
+
+        return call
 
 
 @dataclass
 class _Timer:
-    hosted: _Hosted
     method: Callable[[], None]
     period: float
     due: float
@@ -64,7 +76,7 @@ class Host:
         recorded: Sequence[Topic[Any]],
         stack: ExitStack,
     ) -> None:
-        self._plan = plan
+        self._plan, self._journal = plan, Journal()
         self._hosted = [self._build(spec, stack) for spec in specs]
         self._handlers: dict[str, list[Callable[[Any], None]]] = defaultdict(list)
         self._pending: deque[tuple[Callable[[Any], None], Any]] = deque()
@@ -75,6 +87,9 @@ class Host:
             self._subscribe(hosted, local)
             if isinstance(hosted.node, RecorderNode):
                 self._tap(hosted, hosted.node, recorded)
+        self._pages = self._hosted[0].ros.create_publisher(
+            ros_type(topics.JOURNAL), topics.JOURNAL.name, qos(topics.JOURNAL, subscribing=False)
+        )
         self._inbox = Inbox(rclpy.get_default_context(), [hosted.ros for hosted in self._hosted])
         gc.collect()
         gc.freeze()  # or each full collection would walk every imported module, for 100 ms
@@ -86,18 +101,17 @@ class Host:
         """Until `should_stop`, or until a node has finished."""
         while any(it.sim_time and not it.clocks()[0] for it in self._hosted) and not should_stop():
             self._receive(LONGEST_WAIT)
-        timers = []
+        timers = [_Timer(self._turn_page, journal.PERIOD, 0.0)]
         for it in self._hosted:
-            it.call(it.node.start)
+            it.caller("start")()
             timers += [
-                _Timer(it, getattr(it.node, name), period, it.node.steady + period)
+                _Timer(it.caller(name), period, it.node.steady + period)
                 for name, period in it.node.timers().items()
             ]
         wait = 0.0
         while not (should_stop() or any(it.node.finished for it in self._hosted)):
-            self._receive(
-                wait
-            )  # first, so that after a stall no watchdog barks at an unread message
+            # First, so that after a stall no watchdog barks at an unread message.
+            self._receive(wait)
             wait = self._fire(timers)
         self._receive(0.0)
 
@@ -112,11 +126,16 @@ class Host:
         for timer in timers:
             if timer.due <= steady or timer.due > steady + 2 * timer.period:  # or a bag has looped
                 timer.due += ((steady - timer.due) // timer.period + 1) * timer.period
-                timer.hosted.call(timer.method)
+                timer.method()
                 self._drain()
         if self._hosted[0].sim_time:
             return LONGEST_WAIT  # its time moves only when /clock arrives
         return min(min(timer.due for timer in timers) - time.monotonic(), LONGEST_WAIT)
+
+    def _turn_page(self) -> None:
+        page = self._journal.page()
+        if self._pages.get_subscription_count():
+            self._pages.publish(bytes(msg.serialize(page)))
 
     def _drain(self) -> None:
         while self._pending:
@@ -129,9 +148,9 @@ class Host:
         stack.callback(ros.destroy_node)
         node = spec.build(stack, declare_parameters(ros, spec.parameters))
         node.warm_up()
-        hosted = _Hosted(node, ros, ros.get_parameter("use_sim_time").value)
+        hosted = _Hosted(node, ros, ros.get_parameter("use_sim_time").value, self._journal)
         for method, name in node.services().items():
-            ros.create_service(Trigger, name, partial(_answer, hosted, getattr(node, method)))
+            ros.create_service(Trigger, name, partial(_answer, hosted.caller(method)))
         return hosted
 
     def _advertise(self, hosted: _Hosted) -> list[str]:
@@ -152,7 +171,7 @@ class Host:
             (method, it) for method, kind in inputs for it in self._plan.sources(kind)
         ):
             name = hosted.ros.resolve_topic_name(topic.name)
-            self._handlers[name].append(partial(hosted.call, getattr(hosted.node, method)))
+            self._handlers[name].append(hosted.caller(method, topic.name))
             # One subscription serves the whole process: each costs a wake-up and a copy.
             if name not in local and name not in self.subscribed:
                 self.subscribed.add(name)
@@ -171,8 +190,14 @@ class Host:
         self._pending.extend((handler, message) for handler in handlers)
 
     def _tap(self, hosted: _Hosted, recorder: RecorderNode, recorded: Sequence[Topic[Any]]) -> None:
+        latest = 0.0
+
         def record(topic: Topic[Any], data: bytes) -> None:
-            if now := hosted.clocks()[0]:
+            nonlocal latest
+            now = hosted.clocks()[0]
+            # A bag that loops is recorded once through.
+            latest = math.inf if hosted.sim_time and now < latest else now
+            if 0 < latest < math.inf:
                 recorder.record(topic, now, data)
 
         for topic in recorded:
@@ -208,6 +233,6 @@ class _Publisher:
             self._ros.publish(bytes(msg.serialize(message)))
 
 
-def _answer(hosted: _Hosted, method: Callable[[], Reply], request: Any, response: Any) -> Any:
-    response.success, response.message = hosted.call(method)
+def _answer(method: Callable[[], Reply], request: Any, response: Any) -> Any:
+    response.success, response.message = method()
     return response

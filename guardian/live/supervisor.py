@@ -1,7 +1,6 @@
 """Starts the processes of a live run together, watches them and stops them in order."""
 
-import pickle
-import select
+import os
 import signal
 import subprocess
 import sys
@@ -10,18 +9,24 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from multiprocessing import forkserver, get_context
+from multiprocessing.connection import Connection
+from pathlib import Path
 
 from guardian.graph import build_graph
 from guardian.plan import Plan
 from guardian_core.errors import InputError
+from guardian_core.settings import CONFIG
 
-READY = "ready"
+RVIZ = "rviz2"
+READY, GO = "ready", "go"
 PLAYER = "player"
 SOURCES = ("simulator", PLAYER)  # the run ends with these
 POLL = 0.05  # s
 SETTLING = 0.3  # s for publishers to learn of the subscribers that have already seen them
 START_LIMIT = 300.0  # s; a first start compiles every kernel
 STOP_LIMIT = 10.0  # s
+_PROCESSES = get_context("forkserver")
 
 
 @dataclass(frozen=True)
@@ -44,45 +49,59 @@ class Ending:
 class _Worker:
     def __init__(self, name: str, assignment: Assignment, environment: Mapping[str, str]) -> None:
         self.name, self.nodes = name, assignment.nodes
-        # Its own session, so that Ctrl-C reaches only the supervisor. The name is for `ps`.
-        command = [sys.executable, "-m", "guardian.live.worker", name]
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen(
-            command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True, bufsize=0
+        self._line, theirs = _PROCESSES.Pipe()
+        self.process = _PROCESSES.Process(
+            target=_work, args=(name, assignment, dict(environment), theirs)
         )
-        self._assignment = assignment
+        with theirs:
+            self.process.start()
 
-    def assign(self) -> None:
-        self.tell(pickle.dumps(self._assignment))
-
-    def tell(self, data: bytes) -> None:
-        assert self.process.stdin
-        with suppress(BrokenPipeError):  # its death is noticed elsewhere
-            self.process.stdin.write(data)
+    def go(self) -> None:
+        with suppress(ConnectionError):  # its death is noticed elsewhere
+            self._line.send(GO)
 
     def answered(self) -> bool:
-        assert self.process.stdout
-        if not select.select([self.process.stdout], [], [], 0)[0]:
-            return False
-        answer = self.process.stdout.readline().decode().strip()
-        if answer != READY:
-            raise InputError(
-                answer or f"the {self.name} process failed to start; see its message above"
-            )
-        return True
+        try:
+            answer = self._line.poll() and self._line.recv()
+        except (EOFError, ConnectionError):
+            answer = f"the {self.name} process failed to start; see its message above"
+        if answer and answer != READY:
+            raise InputError(answer)
+        return bool(answer)
 
     def ask_to_stop(self) -> None:
-        assert self.process.stdin
-        self.process.stdin.close()
-        self.process.send_signal(signal.SIGCONT)
+        self._line.close()
+        if self.process.pid and self.process.is_alive():
+            with suppress(ProcessLookupError):
+                os.kill(self.process.pid, signal.SIGCONT)
 
     def stop(self) -> None:
         self.ask_to_stop()
-        with self.process:
-            try:
-                self.process.wait(STOP_LIMIT)
-            except subprocess.TimeoutExpired:
-                self.process.kill()
+        self.process.join(STOP_LIMIT)
+        self.process.kill()
+        self.process.join()
+
+
+def _work(name: str, assignment: Assignment, environment: dict[str, str], line: Connection) -> None:
+    os.setsid()  # so that Ctrl-C reaches only the supervisor
+    os.environ.update(environment)
+    sys.path += environment["PYTHONPATH"].split(os.pathsep)
+    Path("/proc/self/comm").write_text(name)  # for `ps` and `top`
+    from guardian.live import worker  # it imports rclpy, which needs that environment
+
+    worker.main(assignment, line)
+
+
+def _start_fork_server(environment: Mapping[str, str]) -> None:
+    """Every worker is a fork of one process that has done the importing, and shares its memory."""
+    ours = dict(os.environ)
+    os.environ.update(environment)
+    try:
+        _PROCESSES.set_forkserver_preload(["guardian.live.preload"])
+        forkserver.ensure_running()
+    finally:
+        os.environ.clear()
+        os.environ.update(ours)
 
 
 def run_live(
@@ -92,7 +111,9 @@ def run_live(
     ros_arguments: Sequence[str] = (),
 ) -> Ending:
     """A process that dies is reported and the rest carry on: they may be what stops the car."""
-    groups: dict[str, list[str]] = {PLAYER: [PLAYER]} if plan.bags else {}
+    groups: dict[str, list[str]] = (
+        {PLAYER: [PLAYER]} if plan.bags and not plan.playback.external else {}
+    )
     for spec in build_graph(plan):
         if spec.name in only or not only:
             groups.setdefault("alone" if only else spec.process, []).append(spec.name)
@@ -102,8 +123,11 @@ def run_live(
             f"this configuration has no node {min(missing)}; check its name and the rig"
         )
 
+    _start_fork_server(environment)
     with _stop_signals() as interrupted, ExitStack() as stack:
         workers = []
+        if plan.rviz:
+            stack.enter_context(_rviz(plan, environment))
         for name, nodes in groups.items():
             workers.append(
                 _Worker(
@@ -112,12 +136,10 @@ def run_live(
             )
             stack.callback(workers[-1].stop)
         stack.callback(_stop_in_order, workers)
-        for worker in workers:
-            worker.assign()
         if not _all_ready(workers, interrupted):
             raise KeyboardInterrupt
         for worker in workers:
-            worker.tell(b"!")
+            worker.go()
         print(
             f"Running {len(running)} nodes in DDS domain {environment['ROS_DOMAIN_ID']}.",
             file=sys.stderr,
@@ -143,7 +165,7 @@ def _watch(workers: list[_Worker], interrupted: threading.Event) -> tuple[str, .
     died: list[str] = []
     while not interrupted.wait(POLL) and len(died) < len(workers):
         for worker in workers:
-            status = worker.process.poll()
+            status = worker.process.exitcode
             if status and worker.name not in died:
                 died.append(worker.name)
                 print(
@@ -162,6 +184,17 @@ def _stop_in_order(workers: list[_Worker]) -> None:
     for worker in others:
         worker.ask_to_stop()
     time.sleep(POLL)
+
+
+@contextmanager
+def _rviz(plan: Plan, environment: Mapping[str, str]) -> Iterator[None]:
+    clock = f"use_sim_time:={str(bool(plan.bags)).lower()}"
+    command = [RVIZ, "-d", str(CONFIG / "guardian.rviz"), "--ros-args", "-p", clock]
+    with subprocess.Popen(command, env=environment, stdout=sys.stderr) as process:
+        try:
+            yield
+        finally:
+            process.terminate()
 
 
 @contextmanager

@@ -1,14 +1,14 @@
 """One process of a live run.
 
-The supervisor writes an `Assignment` and, once every process has answered READY, one more byte.
-The end of standard input means stop, so no worker outlives its supervisor, however that dies.
+It answers READY, and starts when the supervisor says so. The end of that line means stop, so no
+worker outlives its supervisor, however that dies.
 """
 
 import os
-import pickle
 import sys
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection
 
 import rclpy
 from rclpy.signals import SignalHandlerOptions
@@ -22,13 +22,10 @@ from guardian_core.errors import InputError
 DISCOVERY_POLL = 0.02  # s
 
 
-def main() -> None:
-    # Libraries print what they like, and it must not be taken for our answer.
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    assignment: Assignment = pickle.load(sys.stdin.buffer)
+def main(assignment: Assignment, line: Connection) -> None:
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # standard output is for the result alone
     go, stop = threading.Event(), threading.Event()
-    threading.Thread(target=_follow_orders, args=(go, stop), daemon=True).start()
+    threading.Thread(target=_follow_orders, args=(line, go, stop), daemon=True).start()
 
     rclpy.init(args=list(assignment.ros_arguments), signal_handler_options=SignalHandlerOptions.NO)
     with ExitStack() as stack:
@@ -36,9 +33,10 @@ def main() -> None:
         try:
             runner = _prepare(assignment, stack, stop)
         except InputError as error:
-            print(error, file=answers)
+            line.send(str(error))
             return
-        print(READY, file=answers)
+        with suppress(ConnectionError):  # the supervisor has given up
+            line.send(READY)
         go.wait()
         runner.run(stop.is_set)
 
@@ -56,7 +54,9 @@ def _prepare(assignment: Assignment, stack: ExitStack, stop: threading.Event) ->
     )
     running = [spec for spec in specs if spec.name in assignment.running]
     published = {topic.name for spec in running for topic in spec.kind.outputs().values()}
-    awaited = host.subscribed & (published | {topic.name for topic in plan.played})
+    awaited = host.subscribed & (
+        published | {it.name for it in plan.played if not plan.playback.external}
+    )
     while (
         not assignment.ros_arguments
         and not all(map(host.has_publisher, awaited))
@@ -66,12 +66,9 @@ def _prepare(assignment: Assignment, stack: ExitStack, stop: threading.Event) ->
     return host
 
 
-def _follow_orders(go: threading.Event, stop: threading.Event) -> None:
-    while os.read(sys.stdin.fileno(), 1):
-        go.set()
+def _follow_orders(line: Connection, go: threading.Event, stop: threading.Event) -> None:
+    with suppress(EOFError, ConnectionError):
+        while line.recv():
+            go.set()
     stop.set()
     go.set()
-
-
-if __name__ == "__main__":
-    main()

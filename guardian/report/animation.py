@@ -1,11 +1,9 @@
 """A run as pictures: what the camera saw and a view from above, with both commands drawn in."""
 
-import heapq
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import cv2
 import numpy as np
@@ -22,19 +20,17 @@ from guardian_core.errors import InputError
 from guardian_core.frames import planar_rotation
 from guardian_core.images import image_pixels
 from guardian_core.numeric import Floats, Pixels
-from viz_node.markers import arc, boundaries, footprint
+from guardian_core.topics import Topic
+from viz_node.markers import footprint
+from viz_node.overlay import DRIVER, GUARDIAN, SUBPIXEL, Colour, Paths, draw, overlaid
 
 HEIGHT, CAMERA_WIDTH, MAP_WIDTH = 240, 576, 240  # pixels
 MAP_SCALE, MAP_BEHIND = 4.5, 7.0  # pixels per metre, and m shown behind the rear axle
-SHORTEST_STEP, MOST_FRAMES = 0.2, 240  # s
+SHORTEST_STEP, MOST_FRAMES = 0.2, 180  # s
 STALE = 0.35  # s
-_SUBPIXEL = 4  # bits
+WORTH_SEEKING = 10.0  # s
 _GRASS, _ROAD, _BLANK = (205, 228, 212), (150, 147, 145), (240, 238, 236)
-_DRIVER, _GUARDIAN, _BOUNDS = (240, 130, 50), (43, 58, 230), (90, 200, 40)
 _TRACK, _ACTOR, _WHITE = (0, 150, 230), (70, 55, 50), (255, 255, 255)
-_LANE = (230, 90, 200)
-
-Colour = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
@@ -42,43 +38,52 @@ class _Moment:
     time: float
     pixels: Pixels | None
     geometry: CameraGeometry | None
-    belief: msg.SteeringBelief | None
     tracks: msg.TrackArray | None
-    decision: msg.Decision | None
-    lane: msg.Boundaries | None
+    paths: Paths
 
 
 def frame_step(duration: float) -> float:
     return max(SHORTEST_STEP, duration / MOST_FRAMES)
 
 
-def frames(plan: Plan, truth: Truth | None, start: float, step: float) -> Iterator[Pixels]:
-    body = plan.config.vehicle.car.body
-    for moment in _moments([plan.folder, *plan.bags], plan, start, step):
-        picture = np.hstack([_camera_view(moment), _map_view(moment, body, truth)])
-        _caption(picture, moment, truth)
-        yield picture
-
-
-def _moments(bags: Sequence[Path], plan: Plan, start: float, step: float) -> Iterator[_Moment]:
-    images = [source for kind in FRONT_IMAGES for source in plan.sources(kind)]
-    drawn: list[Any] = [topics.STEERING_BELIEF, topics.TRACKS, topics.DECISION, topics.LANE]
-    with Bag(bags[:1]) as outputs, Bag(bags) as both:
+def frames(plan: Plan, truth: Truth | None, times: Iterable[float]) -> Iterator[Pixels]:
+    body, images = (
+        plan.config.vehicle.car.body,
+        [it for kind in FRONT_IMAGES for it in plan.sources(kind)],
+    )
+    # A replayed run holds old outputs on the same topics, so images and outputs are read apart.
+    with Bag([plan.folder]) as outputs, Bag([plan.folder, *plan.bags]) as both:
         cameras = [it for it in forward_cameras(both) if it.images in images]
-        geometry = cameras[0].geometry if cameras else None
-        # A replayed run holds old outputs on the same topics, so images and outputs are read apart.
-        records = heapq.merge(outputs.records(drawn), both.records(images), key=lambda it: it.time)
-        latest: dict[Any, Record] = {}
-        due = start + step
-        for record in records:
-            while record.time > due:
-                fresh = {
-                    topic: it.message() for topic, it in latest.items() if due - it.time < STALE
-                }
-                image = next((fresh[topic] for topic in images if topic in fresh), None)
-                yield _Moment(due, _pixels(image), geometry, *(fresh.get(topic) for topic in drawn))
-                due += step
-            latest[record.topic] = record
+        drawn: list[Any] = [topics.TRACKS, topics.STEERING_BELIEF, topics.DECISION, topics.LANE]
+        latest_outputs, latest_images = _Latest(outputs, drawn), _Latest(both, images)
+        for time in times:
+            tracks, *paths = latest_outputs.at(time)
+            pixels = _pixels(next(filter(None, latest_images.at(time)), None))
+            moment = _Moment(
+                time, pixels, cameras[0].geometry if cameras else None, tracks, Paths(*paths)
+            )
+            picture = np.hstack([_camera_view(moment), _map_view(moment, body, truth)])
+            _caption(picture, moment, truth)
+            yield picture
+
+
+class _Latest:
+    """The last message on each of some topics, at times that only go forwards."""
+
+    def __init__(self, bag: Bag, wanted: list[Topic[Any]]) -> None:
+        self._bag, self._wanted = bag, wanted
+        self._records: Iterator[Record] = iter(())
+        self._next: Record | None = None
+        self._latest: dict[Topic[Any], Record] = {}
+
+    def at(self, time: float) -> list[Any]:
+        if self._next is None or time - self._next.time > WORTH_SEEKING:
+            self._records = self._bag.records(self._wanted, since=time - STALE)
+            self._next = next(self._records, None)
+        while self._next and self._next.time <= time:
+            self._latest[self._next.topic], self._next = self._next, next(self._records, None)
+        records = map(self._latest.get, self._wanted)
+        return [it.message() if it and time - it.time < STALE else None for it in records]
 
 
 def _pixels(image: Any) -> Pixels | None:
@@ -88,48 +93,12 @@ def _pixels(image: Any) -> Pixels | None:
         return None
 
 
-def _arcs(moment: _Moment) -> Iterator[tuple[Floats, Colour, int]]:
-    """The segments (N, 2, 3) of each path, with its colour and thickness."""
-    if moment.lane:
-        yield np.reshape(boundaries(moment.lane), (-1, 2, 3)), _LANE, 1
-    paths: list[tuple[float, Colour, int]] = []
-    if moment.belief and moment.belief.trust > 0.1:
-        paths += [
-            (bound, _BOUNDS, 1) for it in moment.belief.modes for bound in (it.lower, it.upper)
-        ]
-    if decision := moment.decision:
-        paths += [(decision.human.curvature, _DRIVER, 2)]
-        paths += [(decision.output.curvature, _GUARDIAN, 3)] * (
-            decision.steer or decision.control_speed
-        )
-    for curvature, colour, thickness in paths:
-        yield np.reshape(arc(curvature, 24.0, 0.0), (-1, 2, 3)), colour, thickness
-
-
-def _draw(canvas: Pixels, segments: Floats, colour: Colour, thickness: int) -> None:
-    fixed_point = (segments.reshape(-1, 2, 2) * 2**_SUBPIXEL).astype(np.int32)
-    cv2.polylines(canvas, list(fixed_point), False, colour, thickness, cv2.LINE_AA, _SUBPIXEL)
-
-
 def _camera_view(moment: _Moment) -> Pixels:
     canvas = np.zeros((HEIGHT, CAMERA_WIDTH, 3), np.uint8)
-    if moment.pixels is None:
-        return canvas
-    height, width, _ = moment.pixels.shape
-    scale = min(CAMERA_WIDTH / width, HEIGHT / height)
-    view = cast(Pixels, cv2.resize(moment.pixels, (int(width * scale), int(height * scale))))
-    if geometry := moment.geometry:
-        for segments, colour, thickness in _arcs(moment):
-            rays = segments - geometry.to_base[:3, 3]
-            if len(ahead := rays[rays[:, 0, 0] > 1.5].reshape(-1, 3)):
-                _draw(
-                    view,
-                    geometry.project(ahead) * view.shape[1] / geometry.width,
-                    colour,
-                    thickness,
-                )
-    top, left = (HEIGHT - view.shape[0]) // 2, (CAMERA_WIDTH - view.shape[1]) // 2
-    canvas[top : top + view.shape[0], left : left + view.shape[1]] = view
+    if moment.pixels is not None:
+        view = overlaid(moment.pixels, (CAMERA_WIDTH, HEIGHT), moment.geometry, moment.paths)
+        top, left = (HEIGHT - view.shape[0]) // 2, (CAMERA_WIDTH - view.shape[1]) // 2
+        canvas[top : top + view.shape[0], left : left + view.shape[1]] = view
     return canvas
 
 
@@ -142,8 +111,8 @@ def _map_view(moment: _Moment, body: Body, truth: Truth | None) -> Pixels:
         origin, rotation = np.array([car["x"], car["y"]]), planar_rotation(car["yaw"])
         road = (truth.road.reshape(-1, 2, 2)[::4] - origin) @ rotation
         road = _on_map(road[np.abs(road[:, 0]).max(axis=1) < 60])
-        _draw(canvas, road, _ROAD, round(2 * float(truth.edge) * MAP_SCALE))
-        _draw(canvas, road, _WHITE, 1)
+        draw(canvas, road, _ROAD, round(2 * float(truth.edge) * MAP_SCALE))
+        draw(canvas, road, _WHITE, 1)
         for x, y, yaw, length, width in truth.actors[row]:
             _fill_box(
                 canvas,
@@ -154,9 +123,9 @@ def _map_view(moment: _Moment, body: Body, truth: Truth | None) -> Pixels:
             )
     if moment.tracks:
         ends = [end for track in moment.tracks.tracks for end in footprint(track)]
-        _draw(canvas, _on_map(np.reshape(ends, (-1, 3))), _TRACK, 1)
-    for segments, colour, thickness in _arcs(moment):
-        _draw(canvas, _on_map(segments), colour, min(thickness, 2))
+        draw(canvas, _on_map(np.reshape(ends, (-1, 3))), _TRACK, 1)
+    for segments, colour, thickness in moment.paths.lines():
+        draw(canvas, _on_map(segments), colour, min(thickness, 2))
     _fill_box(
         canvas,
         np.array([(body.front - body.rear) / 2, 0]),
@@ -183,9 +152,9 @@ def _fill_box(
     corners = cv2.boxPoints(
         (tuple(centre), (max(size[0], 0.9), max(size[1], 0.9)), math.degrees(yaw))
     )
-    outline = (_on_map(np.asarray(corners, float)) * 2**_SUBPIXEL).astype(np.int32)
-    cv2.fillPoly(canvas, [outline], colour, cv2.LINE_AA, _SUBPIXEL)
-    cv2.polylines(canvas, [outline], True, _ACTOR, 1, cv2.LINE_AA, _SUBPIXEL)
+    outline = (_on_map(np.asarray(corners, float)) * 2**SUBPIXEL).astype(np.int32)
+    cv2.fillPoly(canvas, [outline], colour, cv2.LINE_AA, SUBPIXEL)
+    cv2.polylines(canvas, [outline], True, _ACTOR, 1, cv2.LINE_AA, SUBPIXEL)
 
 
 def _row(truth: Truth, time: float) -> int:
@@ -198,13 +167,13 @@ def _caption(picture: Pixels, moment: _Moment, truth: Truth | None) -> None:
         row = _row(truth, moment.time)
         car, hit = truth.car[row], truth.car["touching"][: row + 1].any()
         labels += [(f"{3.6 * car['speed']:.0f} km/h", _ACTOR)]
-        labels += [("driver not looking", _DRIVER)] * int(not car["attentive"])
+        labels += [("driver not looking", DRIVER)] * int(not car["attentive"])
         labels += [("OFF THE ROAD", _TRACK)] * int(car["off_road"]) + [("COLLISION", _TRACK)] * int(
             hit
         )
-    if (decision := moment.decision) and decision.intervening:
-        labels += [("guardian steers", _GUARDIAN)] * decision.steer
-        labels += [("guardian brakes", _GUARDIAN)] * decision.control_speed
+    if (decision := moment.paths.decision) and decision.intervening:
+        labels += [("guardian steers", GUARDIAN)] * decision.steer
+        labels += [("guardian brakes", GUARDIAN)] * decision.control_speed
     left = 6
     for text, colour in labels:
         (width, _), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.5, 1)

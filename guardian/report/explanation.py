@@ -64,7 +64,7 @@ def _commands(decision: msg.Decision) -> Iterator[str]:
 def _beliefs(it: msg.Audit) -> Iterator[str]:
     yield f"The driver is lapsing with probability {it.lapsing:.0%}."
     yield f"The road is wet with {it.wet:.0%} and icy with {it.icy:.0%}: grip {it.grip:.1f} m/s²."
-    yield f"The camera is sound with {it.camera_health:.0%}, and the lidar with {it.lidar_health:.0%}."
+    yield f"The camera is sound with {it.camera_health:.0%}, the lidar with {it.lidar_health:.0%}."
 
 
 def _bayes(decision: msg.Decision) -> Iterator[str]:
@@ -76,15 +76,14 @@ def _bayes(decision: msg.Decision) -> Iterator[str]:
     yield f"A collision within {HORIZON} s, if nobody changes the command:"
     yield f"  Prior      {it.prior:6.1%}  for that driver and road, with {it.occluders} blind spots"
     yield f"  Evidence   {it.evidence:6.1%}  that the tracks show a collision course"
-    yield (
-        f"  Detector           shows {it.hit_rate:.0%} of real ones and {it.false_alarm_rate:.1%} of "
-        f"the rest, so an alarm means {detector.posterior(1):.1%} and none {detector.posterior(0):.1%}"
-    )
+    yield f"  Detector           hit rate {it.hit_rate:.0%}, false alarms {it.false_alarm_rate:.1%}"
+    alarmed, quiet = detector.posterior(1.0), detector.posterior(0.0)
+    yield f"                     so an alarm means {alarmed:.1%}, and none {quiet:.1%}"
     yield f"  Posterior  {decision.collision_probability:6.1%}"
 
 
 def _choice(audit: msg.Audit) -> Iterator[str]:
-    yield f"{'With the best plan after':26}{'collision':>10}{'departure':>11}{'harm':>7}{'utility':>9}"
+    yield "With the best plan after   collision  departure   harm  utility"
     options = {it.action: it for it in audit.options}
     for action in Action:
         if it := options.get(action.value):
@@ -92,7 +91,7 @@ def _choice(audit: msg.Audit) -> Iterator[str]:
             mark = "  chosen" * (it.action == audit.action)
             yield f"  {it.action:24}{chances}{it.harm:7.2f}{it.utility + 0.0:9.1f}{mark}"
         elif action.steers and not audit.can_steer:
-            yield f"  {action.value:24}  not possible: no known road, too slow, or the driver has the wheel"
+            yield f"  {action.value:24}  no known road, too slow, or the driver has the wheel"
         else:
             yield f"  {action.value:24}  costs more by itself than the best above"
     if audit.hazard:

@@ -13,16 +13,18 @@ from guardian.bags.reader import Bag
 from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.numeric import Floats
+from guardian_core.stamps import seconds
 from guardian_core.topics import Topic
 
 SAME_EPISODE = 1.0  # s; a pause shorter than this is part of one intervention
 LONGEST_DECISION = 0.2  # s for which one decision can count as being in force
 WARNINGS = ("warning", "takeover", "unprotected", "stack_lost")
 
-_COLUMNS = {
+TABLES = {
     "decisions": (
         "time", "armed", "intervening", "human_curvature", "output_curvature", "lower", "upper",
-        "human_acceleration", "output_acceleration", "risk",
+        "human_acceleration", "output_acceleration", "risk", "lapsing", "grip", "camera_health",
+        "lidar_health", "stamp", "latency",
     ),
     "beliefs": ("time", "mean", "lower", "upper", "trust"),
     "odometry": ("time", "x", "y", "speed"),
@@ -36,6 +38,7 @@ class Episode:
     start: float
     end: float
     reasons: list[str]
+    first: msg.Decision
 
 
 @dataclass
@@ -48,13 +51,14 @@ class History:
     """The time, kind and reason of each."""
     problems: dict[str, list[str]] = field(default_factory=dict)
     """What each node complained of on /diagnostics."""
+    bookmarks: list[float] = field(default_factory=list)
     _rows: dict[str, "array[float]"] = field(
-        default_factory=lambda: {name: array("d") for name in _COLUMNS}
+        default_factory=lambda: {name: array("d") for name in TABLES}
     )
     _sounding: str = ""
 
     def table(self, name: str) -> dict[str, Floats]:
-        columns = _COLUMNS[name]
+        columns = TABLES[name]
         return dict(zip(columns, np.reshape(self._rows[name], (-1, len(columns))).T, strict=True))
 
     def time_spent(self, flag: str) -> float:
@@ -69,6 +73,7 @@ class History:
             topics.DECISION: history._read_decision,
             topics.STEERING_BELIEF: history._read_belief,
             topics.ODOMETRY: history._read_odometry,
+            topics.BOOKMARK: lambda time, _: history.bookmarks.append(time),
             topics.SOUND: history._read_sound,
             topics.DIAGNOSTICS: history._read_diagnostics,
         }
@@ -83,15 +88,21 @@ class History:
     def _read_decision(self, time: float, it: msg.Decision) -> None:
         steering = it.human.curvature, it.output.curvature, it.curvature_lower, it.curvature_upper
         speed = it.human.acceleration, it.output.acceleration, it.collision_probability
-        self._rows["decisions"].extend((time, it.armed, it.intervening, *steering, *speed))
+        audit, stamp = it.audit, seconds(it.header.stamp)
+        beliefs = audit.lapsing, audit.grip, audit.camera_health, audit.lidar_health
+        timing = stamp, self.start + time - stamp
+        self._rows["decisions"].extend(
+            (time, it.armed, it.intervening, *steering, *speed, *beliefs, *timing)
+        )
         if it.intervening:
             if not self.interventions or time - self.interventions[-1].end > SAME_EPISODE:
-                self.interventions.append(Episode(time, time, []))
+                self.interventions.append(Episode(time, time, [], it))
             episode = self.interventions[-1]
             episode.end = time
-            episode.reasons += [
-                part for part in it.reason.split("; ") if part not in episode.reasons
-            ]
+            doing = it.reason.partition(":")[0]
+            episode.reasons += [doing] * (
+                doing not in (*episode.reasons, "handing back", "warning")
+            )
 
     def _read_belief(self, time: float, it: msg.SteeringBelief) -> None:
         lower = min((mode.lower for mode in it.modes), default=math.nan)

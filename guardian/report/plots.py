@@ -9,10 +9,11 @@ from guardian.sim.truth import Truth
 from guardian_core.numeric import Floats
 
 MOST_POINTS = 6000  # in one line
+MOST_MARKS = 500
 DRIVER, GUARDIAN, BOUNDS, NEUTRAL = "#2f6fde", "#d93a2b", "#1f9d55", "#555c66"
 _STYLE = {
     "font": {"family": "system-ui, sans-serif", "size": 13},
-    "legend": {"orientation": "h", "y": 1.07},
+    "legend": {"orientation": "h", "y": 1.0, "yanchor": "bottom"},
 }
 
 Figure = dict[str, Any]
@@ -36,6 +37,14 @@ def timeline(history: History) -> Figure | None:
         "Probability": [
             _line(beliefs, beliefs["trust"], "trust", BOUNDS),
             _line(decisions, decisions["risk"], "collision", "#c77700"),
+            _line(decisions, decisions["lapsing"], "driver lapsing", "#8a4fc7"),
+        ],
+        "Sensor health": [
+            _line(decisions, decisions["camera_health"], "camera", "#0d9aa8"),
+            _line(decisions, decisions["lidar_health"], "lidar", NEUTRAL),
+        ],
+        "Latency (ms)": [
+            _line(*_worst_each_second(decisions, 1000 * decisions["latency"]), None, NEUTRAL)
         ],
     }
     rows = {
@@ -52,13 +61,17 @@ def timeline(history: History) -> Figure | None:
         "line": {"width": 0},
     }
     layout = _STYLE | {
-        "height": 90 + 170 * len(rows),
+        "height": 110 + 135 * len(rows),
         "margin": {"t": 40, "r": 10, "b": 45, "l": 70},
         "grid": {"rows": len(rows), "columns": 1, "pattern": "coupled", "ygap": 0.12},
         "xaxis": {"title": {"text": "Time (s)"}, "range": [0, history.duration]},
         "shapes": [
             shading | {"x0": it.start, "x1": it.end, "fillcolor": "rgba(217,58,43,0.08)"}
-            for it in history.interventions
+            for it in history.interventions[:MOST_MARKS]
+        ]
+        + [
+            shading | {"type": "line", "x0": time, "x1": time, "line": {"dash": "dot", "width": 1}}
+            for time in history.bookmarks[:MOST_MARKS]
         ],
     }
     traces = []
@@ -69,29 +82,51 @@ def timeline(history: History) -> Figure | None:
     return {"data": traces, "layout": layout}
 
 
-def path(history: History, truths: dict[str, Truth]) -> Figure | None:
-    """In simulation, the distance from the lane's middle; otherwise the path by odometry."""
-    axes: tuple[str, Figure]
-    if truths:
-        traces = [
-            _line({"time": it.car["along"]}, it.car["offset"], name, colour)
-            for (name, it), colour in zip(truths.items(), (GUARDIAN, DRIVER), strict=False)
-        ]
-        axes = "Along the route (m)", {"title": {"text": "Left of the lane's middle (m)"}}
-    else:
-        odometry = history.table("odometry")
-        traces = [_line({"time": odometry["x"]}, odometry["y"], "odometry", NEUTRAL)]
-        axes = "x (m)", {"title": {"text": "y (m)"}, "scaleanchor": "x"}
-    if not traces[0]["x"]:
+def path(history: History) -> Figure | None:
+    """By odometry, with the interventions marked."""
+    odometry = history.table("odometry")
+    if not len(odometry["time"]):
         return None
+    rows = np.linspace(
+        0, len(odometry["time"]) - 1, min(len(odometry["time"]), MOST_POINTS)
+    ).astype(int)
+    starts = [it.start for it in history.interventions[:MOST_MARKS]]
+    x, y = (np.interp(starts, odometry["time"], odometry[axis]).round(1).tolist() for axis in "xy")
+    marks = {"x": x, "y": y, "text": [f"{it:.1f} s" for it in starts], "name": "interventions"}
+    traces = [
+        _line({"time": odometry["x"][rows]}, odometry["y"][rows], "odometry", NEUTRAL),
+        marks | {"mode": "markers", "marker": {"color": GUARDIAN, "size": 9}},
+    ]
+    return _figure(traces, "x (m)", {"title": {"text": "y (m)"}, "scaleanchor": "x"})
+
+
+def offsets(truths: dict[str, Truth]) -> Figure | None:
+    traces = [
+        _line({"time": it.car["along"]}, it.car["offset"], name, colour)
+        for (name, it), colour in zip(truths.items(), (GUARDIAN, DRIVER), strict=False)
+    ]
+    title = {"title": {"text": "Left of the lane's middle (m)"}}
+    return _figure(traces, "Along the route (m)", title) if traces else None
+
+
+def _figure(traces: list[Figure], x_title: str, y_axis: Figure) -> Figure:
     margin = {"t": 30, "r": 10, "b": 45, "l": 70}
     layout = {
         "height": 320,
         "margin": margin,
-        "xaxis": {"title": {"text": axes[0]}},
-        "yaxis": axes[1],
+        "xaxis": {"title": {"text": x_title}},
+        "yaxis": y_axis,
     }
     return {"data": traces, "layout": _STYLE | layout}
+
+
+def _worst_each_second(
+    table: dict[str, Floats], values: Floats
+) -> tuple[dict[str, Floats], Floats]:
+    _, firsts = np.unique(table["time"].astype(int), return_index=True)
+    return {"time": table["time"][firsts]}, np.maximum.reduceat(values, firsts) if len(
+        firsts
+    ) else values
 
 
 def _differing(decisions: dict[str, Floats], axis: str) -> Floats:

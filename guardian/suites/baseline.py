@@ -16,10 +16,10 @@ from shared_control_node.guard import Changes, Verdict
 from shared_control_node.node import SharedControlNode
 from shared_control_node.situation import Situation
 
-BRAKING_TTC = 1.4  # s
+BRAKING_TTC = 1.9  # s; this and CROSSING_TIME left the fewest crashes of three settings tried
 STANDING_GAP = 1.0  # m
 HOLDING_TTC = 3.0  # s; once it is braking, it goes on until there is this much time
-CROSSING_TIME = 0.8  # s to a line or kerb
+CROSSING_TIME = 1.1  # s to a line or kerb
 LEAST_STEERING = 0.8  # s
 
 

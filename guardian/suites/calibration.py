@@ -12,7 +12,7 @@ PROBABILITY, EVIDENCE, LAPSING, COLLIDED = range(4)
 
 
 def forecasts(drive: Drive, in_view: Bools) -> Floats:
-    """A row for each decision with the hazard in view, in a drive on which the stack only watched."""
+    """A row for each decision with the hazard in view, in a drive that the stack only watched."""
     times, touching = drive.truth.car["time"], drive.truth.car["touching"]
     contact = times[np.argmax(touching)] if touching.any() else np.inf
     known_until = contact if touching.any() else times[-1] - HORIZON

@@ -16,7 +16,7 @@ from guardian.config import Config, load_config
 from guardian.sim.node import Simulation
 from guardian.sim.scenario import Bend, DriverPlan, Piece, RoadPlan, Scenario, load_scenario
 from guardian.suites import injection
-from guardian.suites.harness import Findings, Outcome, run_all, sample, simulated
+from guardian.suites.harness import Findings, Outcome, Trial, simulated
 from guardian.suites.injection import Bench
 from guardian_core import topics
 from guardian_core.modes import Mode
@@ -59,8 +59,8 @@ class FaultCase:
         )
 
 
-def run_suite(seed: int, limit: int | None) -> Findings:
-    return Findings(run_all(run_fault_case, sample(fault_cases(seed), limit, seed)))
+def run_suite(trial: Trial) -> Findings:
+    return Findings(trial.run(run_fault_case, fault_cases(trial.seed)))
 
 
 def fault_cases(seed: int) -> list[FaultCase]:

@@ -1,22 +1,19 @@
 """Runs cases on every core, each in lockstep and in a folder that is thrown away."""
 
-import os
 import random
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from guardian.config import Config, load_config
 from guardian.lockstep import Lockstep
-from guardian.outputs import progress
 from guardian.runs import SIMULATION_START, simulation_plan
 from guardian.sim.node import Simulation, SimulatorNode
 from guardian.sim.truth import Truth
+from guardian.workers import Workers
 from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.topics import Topic
@@ -30,12 +27,10 @@ class Outcome:
     name: str
     failures: list[str]
     """Empty for a pass."""
-    measured: Mapping[str, object]
+    measured: Mapping[str, Any]
 
     @classmethod
-    def of(
-        cls, name: str, checks: Mapping[str, object], measured: Mapping[str, object]
-    ) -> "Outcome":
+    def of(cls, name: str, checks: Mapping[str, object], measured: Mapping[str, Any]) -> "Outcome":
         """`checks` has each way to fail, and whether it happened."""
         return cls(name, [failure for failure, happened in checks.items() if happened], measured)
 
@@ -89,14 +84,25 @@ def simulated(
             yield runner, cast(SimulatorNode, runner.nodes["simulator"])
 
 
-def sample(cases: Sequence[Case], limit: int | None, seed: int) -> list[Case]:
-    """`limit` of them, from all over the suite and still in order."""
-    chosen = random.Random(seed).sample(range(len(cases)), min(limit or len(cases), len(cases)))
-    return [cases[index] for index in sorted(chosen)]
+@dataclass(frozen=True)
+class Trial:
+    """How a suite is to be run."""
+
+    seed: int = 0
+    limit: int | None = None
+    vehicle: str = "research"
+    model: str = "shipped"
+    workers: Workers = field(default_factory=Workers)
+
+    def run(self, run: Callable[[Case], Result], cases: Sequence[Case]) -> list[Result]:
+        """`limit` of the cases, from all over the suite and still in order."""
+        count = min(self.limit or len(cases), len(cases))
+        chosen = sorted(random.Random(self.seed).sample(range(len(cases)), count))
+        return self.workers.map(run, [cases[index] for index in chosen])
 
 
-def run_all(run: Callable[[Case], Result], cases: Sequence[Case]) -> list[Result]:
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ[variable] = "1"  # for the workers, which have a core each
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        return list(progress(pool.map(run, cases), "simulating", len(cases)))
+@dataclass(frozen=True)
+class DriveCase:
+    name: str
+    simulation: Simulation
+    vehicle: str

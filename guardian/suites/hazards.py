@@ -1,7 +1,6 @@
 """The `hazards` suite: each random mishap with no help, with the baseline and with the guardian."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from guardian.config import load_config
 from guardian.sim.node import Simulation
 from guardian.suites import calibration
 from guardian.suites.baseline import BASELINE
-from guardian.suites.harness import Drive, Findings, Outcome, run_all, sample, unassisted
+from guardian.suites.harness import Drive, DriveCase, Findings, Outcome, Trial, unassisted
 from guardian.suites.hindsight import Hindsight
 from guardian.suites.mishaps import MISHAPS
 from guardian_core.numeric import Floats
@@ -20,24 +19,17 @@ WORST_CALIBRATION = 0.05
 _DRIVERS = ("unassisted", "baseline", "guardian")
 
 
-@dataclass(frozen=True)
-class HazardCase:
-    name: str
-    simulation: Simulation
-    vehicle: str
-
-
-def hazard_cases(seed: int, vehicle: str = "research") -> list[HazardCase]:
+def hazard_cases(seed: int, vehicle: str = "research") -> list[DriveCase]:
     cases = []
     for number in range(CASES):
         kind, draw = list(MISHAPS.items())[number % len(MISHAPS)]
         rng = np.random.default_rng([seed, number])
         simulation = Simulation(draw(rng), int(rng.integers(2**31)))
-        cases.append(HazardCase(f"{kind}, {number}", simulation, vehicle))
+        cases.append(DriveCase(f"{kind}, {number}", simulation, vehicle))
     return cases
 
 
-def run_hazard_case(case: HazardCase) -> tuple[Outcome, Floats]:
+def run_hazard_case(case: DriveCase) -> tuple[Outcome, Floats]:
     """And the unassisted drive's rows for `calibration`."""
     simulation, config = case.simulation, load_config(vehicle=case.vehicle)
     if simulation.scenario.actors:
@@ -54,13 +46,13 @@ def run_hazard_case(case: HazardCase) -> tuple[Outcome, Floats]:
     return Outcome.of(case.name, checks, crashes), rows
 
 
-def run_suite(seed: int, limit: int | None, vehicle: str) -> Findings:
-    results = run_all(run_hazard_case, sample(hazard_cases(seed, vehicle), limit, seed))
+def run_suite(trial: Trial) -> Findings:
+    results = trial.run(run_hazard_case, hazard_cases(trial.seed, trial.vehicle))
     outcomes = [outcome for outcome, _ in results]
     crashes: dict[str, Counter[str]] = {}
     for it in outcomes:
         for kind in ("all", it.name.partition(",")[0]):
-            crashes.setdefault(kind, Counter()).update(cases=1, **it.measured)  # type: ignore[arg-type]
+            crashes.setdefault(kind, Counter()).update(cases=1, **it.measured)
     alone, usual, helped = (crashes["all"][name] for name in _DRIVERS)
     scores = calibration.reliability(np.vstack([rows for _, rows in results]))
     error = scores["calibration_error"]

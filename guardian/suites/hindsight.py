@@ -1,4 +1,4 @@
-"""What could have been known and done in a drive, worked out from the truth and not by the stack."""
+"""What could have been known and done in a drive, worked out from the truth alone."""
 
 import math
 from collections.abc import Iterator
@@ -45,7 +45,11 @@ class Hindsight:
         """By full braking or a full swerve, begun just after the hazard showed itself."""
         rows = self._truth.car
         shown = next(
-            (it for it in np.flatnonzero(self.in_view) if self._on_collision_course(it, car)),
+            (
+                it
+                for it in np.flatnonzero(self.in_view).tolist()
+                if self._on_collision_course(it, car)
+            ),
             len(rows),
         )
         start = shown + round(NOTICE_TIME / ROW_TIME)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -10,7 +9,7 @@ from guardian.config import load_config
 from guardian.sim.actors import SIZES
 from guardian.sim.node import Simulation
 from guardian.sim.scenario import ActorKind, ActorPlan, DriverPlan, Lapse, Piece, RoadPlan, Scenario
-from guardian.suites.harness import Drive, Findings, Outcome, run_all, sample, unassisted
+from guardian.suites.harness import Drive, DriveCase, Findings, Outcome, Trial, unassisted
 from guardian.suites.hindsight import Hindsight
 from guardian_core.car import Body
 
@@ -23,15 +22,8 @@ LANE_WIDTH = 3.5
 _BODY, _CAR_LENGTH, _CAR_WIDTH = Body(), *SIZES["car"]
 
 
-@dataclass(frozen=True)
-class NcapCase:
-    name: str
-    simulation: Simulation
-    vehicle: str
-
-
-def run_suite(seed: int, limit: int | None, vehicle: str) -> Findings:
-    outcomes = run_all(run_ncap_case, sample(ncap_cases(seed, vehicle), limit, seed))
+def run_suite(trial: Trial) -> Findings:
+    outcomes = trial.run(run_ncap_case, ncap_cases(trial.seed, trial.vehicle))
     totals: dict[str, Counter[str]] = {}
     for it in outcomes:
         counts = totals.setdefault(it.name.partition(",")[0], Counter())
@@ -39,7 +31,7 @@ def run_suite(seed: int, limit: int | None, vehicle: str) -> Findings:
     return Findings(outcomes, totals)
 
 
-def run_ncap_case(case: NcapCase) -> Outcome:
+def run_ncap_case(case: DriveCase) -> Outcome:
     config = load_config(vehicle=case.vehicle)
     alone, helped = (
         unassisted(case.simulation, case.vehicle),
@@ -64,10 +56,10 @@ def run_ncap_case(case: NcapCase) -> Outcome:
     return Outcome.of(case.name, checks, measured)
 
 
-def ncap_cases(seed: int, vehicle: str = "research") -> list[NcapCase]:
+def ncap_cases(seed: int, vehicle: str = "research") -> list[DriveCase]:
     named = [*_rear_ends(), *_crossings(), *_drifts()]
     return [
-        NcapCase(name, Simulation(scenario, 1000 * seed + number), vehicle)
+        DriveCase(name, Simulation(scenario, 1000 * seed + number), vehicle)
         for number, (name, scenario) in enumerate(named)
     ]
 

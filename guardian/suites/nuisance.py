@@ -1,6 +1,5 @@
 """The `nuisance` suite: an attentive driver on busy roads, who should be left alone."""
 
-from dataclasses import dataclass
 from typing import Any, get_args
 
 import numpy as np
@@ -20,7 +19,7 @@ from guardian.sim.scenario import (
     Scenario,
     Weather,
 )
-from guardian.suites.harness import Drive, Findings, Outcome, run_all, sample
+from guardian.suites.harness import Drive, DriveCase, Findings, Outcome, Trial
 
 DRIVES = 50  # each is over a kilometre
 WINDING, OPEN_ROAD = 350.0, 480.0  # m
@@ -28,24 +27,17 @@ MOST_CHANGED = 0.001  # of the time
 CLEAR_OF_JUNCTION = 45.0  # m
 
 
-@dataclass(frozen=True)
-class NuisanceCase:
-    name: str
-    simulation: Simulation
-    vehicle: str
-
-
-def nuisance_cases(seed: int, vehicle: str = "research") -> list[NuisanceCase]:
+def nuisance_cases(seed: int, vehicle: str = "research") -> list[DriveCase]:
     generators = (np.random.default_rng([seed, number, 3]) for number in range(DRIVES))
     return [
-        NuisanceCase(
+        DriveCase(
             f"drive {number}", Simulation(_ordinary_drive(rng), int(rng.integers(2**31))), vehicle
         )
         for number, rng in enumerate(generators)
     ]
 
 
-def run_nuisance_case(case: NuisanceCase, **changes: Any) -> Outcome:
+def run_nuisance_case(case: DriveCase, **changes: Any) -> Outcome:
     drive = Drive.of(load_config(vehicle=case.vehicle), case.simulation, **changes)
     armed = [it for it in drive.decisions if it.armed]
     braked = sum(it.control_speed for it in armed)
@@ -64,9 +56,9 @@ def run_nuisance_case(case: NuisanceCase, **changes: Any) -> Outcome:
     return Outcome.of(case.name, checks, measured)
 
 
-def run_suite(seed: int, limit: int | None, vehicle: str) -> Findings:
-    outcomes = run_all(run_nuisance_case, sample(nuisance_cases(seed, vehicle), limit, seed))
-    rows: list[Any] = [it.measured for it in outcomes]
+def run_suite(trial: Trial) -> Findings:
+    outcomes = trial.run(run_nuisance_case, nuisance_cases(trial.seed, trial.vehicle))
+    rows = [it.measured for it in outcomes]
     totals = {name: sum(row[name] for row in rows) for name in rows[0]}
     changed = totals["changed"] / max(totals["decisions"], 1)
     missed = [f"{changed:.2%} of commands were changed"] * (changed > MOST_CHANGED)

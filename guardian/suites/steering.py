@@ -14,7 +14,7 @@ from guardian.sim.random_roads import junction_pieces, random_road, winding_piec
 from guardian.sim.road import Road
 from guardian.sim.scenario import DriverPlan, JunctionKind, Piece, RoadPlan, Scenario, Weather
 from guardian.sim.world import World
-from guardian.suites.harness import Findings, Outcome, run_all, sample, simulated
+from guardian.suites.harness import Findings, Outcome, Trial, simulated
 from guardian_core.frames import planar_pose
 from perception_node.steering.card import Card
 from perception_node.steering.model import Network, calibrated
@@ -38,8 +38,8 @@ class SteeringCase:
     model: str
 
 
-def run_suite(seed: int, limit: int | None, model: str) -> Findings:
-    return Findings(run_all(run_steering_case, sample(steering_cases(seed, model), limit, seed)))
+def run_suite(trial: Trial) -> Findings:
+    return Findings(trial.run(run_steering_case, steering_cases(trial.seed, trial.model)))
 
 
 def steering_cases(seed: int, model: str = "shipped") -> list[SteeringCase]:

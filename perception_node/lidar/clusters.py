@@ -14,6 +14,7 @@ GAP = 0.24  # m between points of one object, close by
 WIDTH_GAP, DEPTH_GAP = 0.006, 0.011
 # A lidar sees a car's boot, rear window and roof as strips, each behind and above the last.
 STRIP_HEIGHTS, STRIP_STEP, STRIP_GAP = (0.7, 1.7), 0.6, 1.6  # m
+HEAD, HEAD_WITHIN = 0.4, 35.0  # m; anything smaller may be a child who shows above a bonnet
 
 # The columns of an array of occupied cells.
 X, Y, TOP, POINTS, BOTTOM = range(5)
@@ -53,12 +54,29 @@ def connect(cells: Floats, grid: Ints) -> tuple[Ints, Ints]:
     parents = np.arange(len(cells))
     for cell in range(len(cells)):
         _join_neighbours(cells, grid, parents, cell)
-        if STRIP_HEIGHTS[0] < cells[cell, BOTTOM] and cells[cell, TOP] < STRIP_HEIGHTS[1]:
+    sizes = _sizes(cells, parents)
+    for cell in range(len(cells)):
+        is_strip = STRIP_HEIGHTS[0] < cells[cell, BOTTOM] and cells[cell, TOP] < STRIP_HEIGHTS[1]
+        is_head = sizes[cell] < HEAD and math.hypot(cells[cell, X], cells[cell, Y]) < HEAD_WITHIN
+        if is_strip and not is_head:
             _join_strip_in_front(cells, grid, parents, cell)
     roots = np.array([_root(parents, cell) for cell in range(len(cells))])
     order = np.argsort(roots, kind="mergesort")
     firsts = np.flatnonzero(roots[order] != np.roll(roots[order], 1))
     return order, np.append(firsts if len(firsts) else np.arange(min(len(cells), 1)), len(cells))
+
+
+@kernel
+def _sizes(cells: Floats, parents: Ints) -> Floats:
+    """For each cell, how far the farthest of its cluster is from that cluster's root."""
+    reach, sizes = np.zeros(len(cells)), np.empty(len(cells))
+    for cell in range(len(cells)):
+        root = _root(parents, cell)
+        apart = math.hypot(cells[cell, X] - cells[root, X], cells[cell, Y] - cells[root, Y])
+        reach[root] = max(reach[root], apart)
+    for cell in range(len(cells)):
+        sizes[cell] = reach[_root(parents, cell)]
+    return sizes
 
 
 @kernel

@@ -81,7 +81,7 @@ class BoundaryFinder:
         return msg.Boundaries(header, *boundaries)
 
     def _expect(self, step: Floats | None) -> None:
-        """Carries the last curves to where the car is now, so that a swerve is not read as a bend."""
+        """Carries the last curves to where the car is now, or a swerve would read as a bend."""
         if step is None:
             self._heading = 0.0
             return

@@ -6,12 +6,12 @@ from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.camera import CameraGeometry
 from guardian_core.frames import BASE_LINK
+from guardian_core.front_camera import FrontCameraNode
 from guardian_core.images import image_pixels
 from guardian_core.node import NoParameters, Output, on
 from guardian_core.odometry import RecentMotion
 from guardian_core.rig import NOMINAL_CAMERA
 from guardian_core.stamps import seconds
-from perception_node.front_camera import FrontCameraNode
 from perception_node.road.curves import LEFT, RIGHT, BoundaryFinder, Search
 from perception_node.road.markings import marking_points
 

@@ -10,11 +10,11 @@ from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.camera import CameraGeometry
 from guardian_core.frames import BASE_LINK
+from guardian_core.front_camera import FrontCameraNode
 from guardian_core.images import image_pixels
 from guardian_core.node import Health, Output, on
 from guardian_core.rig import NOMINAL_CAMERA
 from guardian_core.settings import Settings
-from perception_node.front_camera import FrontCameraNode
 from perception_node.steering import bins
 from perception_node.steering.card import Card, KnownCamera
 from perception_node.steering.model import SHIPPED, Network, calibrated

@@ -1,12 +1,18 @@
 """An ordinary rclpy program that knows nothing of guardian but its messages."""
 
 import json
+import sys
+from pathlib import Path
 
 import rclpy
 from guardian_msgs.msg import Decision
 from rcl_interfaces.srv import GetParameters
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from ruamel.yaml import YAML
+from sensor_msgs.msg import Image, PointCloud2
 from std_srvs.srv import Trigger
 from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import MarkerArray
 
 rclpy.init()
 node, heard = rclpy.create_node("listener"), {}
@@ -16,8 +22,27 @@ node.create_subscription(
 node.create_subscription(
     TFMessage, "/tf", lambda it: heard.update(frame=it.transforms[0].child_frame_id), 10
 )
+
+# As RViz would subscribe. Paths come only with a map or a route.
+TYPES = {"PointCloud2": PointCloud2, "MarkerArray": MarkerArray, "Image": Image}
+layout, shown = YAML(typ="safe").load(Path(sys.argv[1]))["Visualization Manager"], {}
+for display in layout["Displays"]:
+    if kind := TYPES.get(display["Class"].partition("/")[2]):
+        topic = display["Topic"]
+        reliability, durability = (
+            topic[f"{it} Policy"].upper().replace(" ", "_") for it in ("Reliability", "Durability")
+        )
+        profile = QoSProfile(
+            depth=topic["Depth"],
+            reliability=ReliabilityPolicy[reliability],
+            durability=DurabilityPolicy[durability],
+        )
+        node.create_subscription(
+            kind, topic["Value"], lambda it, kind=kind: shown.update({kind: it}), profile
+        )
+
 NODES = {"steering", "obstacles", "ego", "shared_control", "vehicle"}
-while len(heard) < 2 or not set(node.get_node_names()) >= NODES:
+while len(heard) < 2 or len(shown) < len(TYPES) or not set(node.get_node_names()) >= NODES:
     rclpy.spin_once(node)
 
 
@@ -34,5 +59,7 @@ heard["reserve"] = (
     .values[0]
     .double_value
 )
-heard["reply"] = call(Trigger, "/vehicle/manual").message
+heard["replies"] = [call(Trigger, name).message for name in ("/bookmark", "/vehicle/manual")]
+parts = [shown[PointCloud2], shown[Image], *shown[MarkerArray].markers]
+heard["frames_shown"] = sorted({it.header.frame_id for it in parts})
 print(json.dumps(heard))

@@ -155,7 +155,7 @@ def test_a_bag_that_was_cut_off_gives_its_whole_chunks_and_a_warning(tmp_path, s
                 1 + scan,
                 cloud_message(header_at(1 + scan, "lidar"), np.ones((100_000, 3))),
             )
-    cut = shutil.copy(tmp_path / "whole/whole.mcap", tmp_path / "cut.mcap")
+    cut = shutil.copy(tmp_path / "whole/whole_0.mcap", tmp_path / "cut.mcap")
     with cut.open("r+b") as file:
         file.truncate(int(share * cut.stat().st_size) + 5000 * (share < 0.9))
     assert "was cut off" in guardian("info", cut).err

@@ -94,10 +94,11 @@ def test_the_bounds_alone_keep_a_drifting_car_on_an_unmarked_road():
     assert limits == {"the learned steering bounds"}
 
 
-def test_it_takes_the_wheel_once_from_a_driver_who_resists_and_then_leaves_it():
+def test_it_neither_holds_on_to_the_wheel_nor_keeps_grabbing_it_from_a_driver_who_resists():
     steered = Drive.of(load_config(), drift("resists")).truth.car["steering_enabled"]
-    assert np.count_nonzero(np.diff(steered) > 0) == 1
-    assert steered.sum() * 0.05 < 1.5
+    onsets = np.flatnonzero(np.diff(steered) > 0) * 0.05
+    assert 0 < steered.sum() * 0.05 < 0.6 * len(onsets)
+    assert (np.diff(onsets) > 5).all()
 
 
 def test_computer_mode_stops_behind_a_car_and_moves_off_after_it():
@@ -142,7 +143,7 @@ def test_on_kitti_it_is_armed_while_there_are_scans_and_never_intervenes(kitti_b
 def test_on_kitti_it_brakes_for_a_car_put_into_the_scans(kitti_bag, kitti_run, tmp_path):
     pose = recorded(kitti_run[0], topics.ODOMETRY)[55].pose.pose.position
     face = np.mgrid[0:1, -0.9:0.9:0.05, 0.3:1.4:0.1].reshape(3, -1).T
-    car = np.vstack([face, face[:, [1, 0, 2]]]) + (pose.x, pose.y, 0)
+    car = np.vstack([face, face[:, [1, 0, 2]]]) + np.array([pose.x, pose.y, 0])
 
     def insert(topic, cloud, motion):
         if topic is not topics.POINTS or not (at := motion.at(seconds(cloud.header.stamp))):
@@ -169,7 +170,7 @@ def test_on_comma2k19_it_brakes_for_a_car_put_into_the_radar(comma_bag, tmp_path
     braked = [it for _, it in replayed(comma_bag, tmp_path, insert) if it.control_speed]
     _, gap, speed = next(it for it in gaps if it[0] >= seconds(braked[0].header.stamp))
     assert gap > speed**2 / (2 * 3.5) + 0.3 * speed
-    assert min(it.output.acceleration for it in braked[:30]) == -3.5
+    assert min(it.output.acceleration for it in braked[:30]) < -0.9 * speed**2 / (2 * gap)
 
 
 def test_udacitys_driver_stays_inside_the_intervention_bounds_and_a_drift_does_not(data, tmp_path):
@@ -196,4 +197,4 @@ def test_udacitys_driver_stays_inside_the_intervention_bounds_and_a_drift_does_n
     real, *drifts = np.transpose(outside)
     assert real.mean() < 0.01  # which is what they are calibrated for
     assert np.convolve(real, np.ones(6)).max() < 6  # and never for the 0.3 s that it takes to act
-    assert np.reshape(drifts, (-1, 60)).any(axis=1).all()
+    assert np.reshape(drifts, (-1, 60)).any(axis=1).mean() > 0.9

@@ -14,6 +14,8 @@ import pytest
 from guardian.live.environment import ros_environment
 from guardian.sim.truth import Truth
 from guardian_core import topics
+from guardian_core.settings import CONFIG
+from guardian_core.stamps import seconds
 from support import guardian_json, recorded
 
 pytestmark = [
@@ -41,9 +43,8 @@ class Running:
             said.append(line)
             if line.startswith("Running "):
                 self.domain = int(line.split()[-1].rstrip("."))
-                self.workers = {
-                    it.cmdline()[-1]: it for it in psutil.Process(self.process.pid).children()
-                }
+                helpers = psutil.Process(self.process.pid).children()
+                self.workers = {it.name(): it for helper in helpers for it in helper.children()}
                 return self
         pytest.fail("".join(said))
 
@@ -71,19 +72,32 @@ def scenario(folder, duration):
     return folder / "scenario.yaml"
 
 
-def test_a_plain_rclpy_program_hears_the_graph_and_ctrl_c_leaves_only_a_readable_bag(
+def stopped_car(folder, at=45, speed=10):
+    (folder / "scenario.yaml").write_text(
+        f"duration: 60\nroad: {{pieces: [{{straight: 600}}]}}\nactors: [{{kind: car, at: {at}}}]\n"
+        f"driver: {{speed: {speed}, startle_time: 60, steering_noise: 0, "
+        "lapses: [{start: 0, end: 600}]}"
+    )
+    return folder / "scenario.yaml"
+
+
+def outsider(name, domain, *arguments):
+    command = [sys.executable, Path(__file__).with_name(f"{name}.py"), *map(str, arguments)]
+    return json.loads(subprocess.check_output(command, env=ros_environment(domain), timeout=60))
+
+
+def test_a_plain_rclpy_program_hears_the_graph_and_ctrl_c_leaves_a_bag_that_replays_exactly(
     start, tmp_path
 ):
-    run = start("sim", scenario(tmp_path, 50), "--live", "--out", tmp_path / "run").ready()
-    listener = [sys.executable, Path(__file__).with_name("plain_listener.py")]
-    heard = json.loads(
-        subprocess.check_output(listener, env=ros_environment(run.domain), timeout=40)
-    )
+    run = start("sim", stopped_car(tmp_path), "--live", "--out", tmp_path / "run").ready()
+    time.sleep(3)  # until it is braking
+    heard = outsider("plain_listener", run.domain, CONFIG / "guardian.rviz")
     assert heard == {
         "mode": "parallel",
         "frame": "base_link",
         "reserve": 0.7,
-        "reply": "manual requested",
+        "replies": ["bookmarked", "manual requested"],
+        "frames_shown": ["base_link", "camera_optical"],
     }
     # DDS listens on ports set by the domain. Its other sockets only send, and are never read.
     ports = range(7400 + 250 * run.domain, 7400 + 250 * (run.domain + 1))
@@ -93,10 +107,20 @@ def test_a_plain_rclpy_program_hears_the_graph_and_ctrl_c_leaves_only_a_readable
     summary = run.end(interrupt=True)
     assert (summary["interrupted"], summary["died"], summary["runner"]) == (True, [], "live")
     assert len(recorded(tmp_path / "run", topics.DECISION)) == summary["messages"]["/decision"] > 10
+    assert (summary["messages"]["/bookmarks"], summary["interventions"] > 0) == (1, True)
+
+    guardian_json("replay", tmp_path / "run", "--out", tmp_path / "again")
+    compared = guardian_json("compare", tmp_path / "run", tmp_path / "again")
+    assert compared["identical"] == compared["decisions"] > 0.9 * summary["messages"]["/decision"]
 
 
-def test_no_worker_outlives_a_killed_supervisor(start, tmp_path):
+def test_a_killed_recorder_loses_under_a_second_and_no_worker_outlives_its_supervisor(
+    start, tmp_path
+):
     run = start("sim", scenario(tmp_path, 50), "--live", "--out", tmp_path / "run").ready()
+    time.sleep(1.5)
+    killed = time.time()
+    run.workers["recorder"].kill()
     run.process.kill()
     deadline = time.monotonic() + 20
     while (
@@ -104,6 +128,7 @@ def test_no_worker_outlives_a_killed_supervisor(start, tmp_path):
     ) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert alive == []
+    assert seconds(recorded(tmp_path / "run", topics.DECISION)[-1].header.stamp) > killed - 1
 
 
 def _is_alive(process):
@@ -119,9 +144,9 @@ def _is_alive(process):
 )
 def test_computer_mode_survives_a_real_kill_or_hang(start, tmp_path, victim, how):
     run = start(
-        "sim", scenario(tmp_path, 8), "--live", "--mode", "computer", "--out", tmp_path / "run"
+        "sim", scenario(tmp_path, 6.5), "--live", "--mode", "computer", "--out", tmp_path / "run"
     ).ready()
-    time.sleep(3)
+    time.sleep(2.2)
     run.workers[victim].send_signal(how)
     summary = run.end()
     assert summary["died"] == [victim] * (how == signal.SIGKILL)
@@ -140,10 +165,7 @@ def test_computer_mode_survives_a_real_kill_or_hang(start, tmp_path, victim, how
 
 def drive_simulated_car(start, folder, vehicle, *options, beside=None):
     """`guardian drive` against a car whose driver engages it, and then ignores a stopped car."""
-    (folder / "scenario.yaml").write_text(
-        "duration: 40\nroad: {pieces: [{straight: 600}]}\nactors: [{kind: car, at: 60}]\n"
-        "driver: {speed: 6, startle_time: 60, steering_noise: 0, lapses: [{start: 20, end: 600}]}"
-    )
+    stopped_car(folder, at=45, speed=6)
     (folder / "car.yaml").write_text("speaker: [cat]\nnetwork: {domain: 88}")
     car = start(
         "sim",
@@ -162,7 +184,7 @@ def drive_simulated_car(start, folder, vehicle, *options, beside=None):
     started = time.monotonic()
     if beside:
         start(*beside).ready().end()
-    time.sleep(max(started + 11 - time.monotonic(), 0))
+    time.sleep(max(started + 9 - time.monotonic(), 0))
     car.end(interrupt=car.process.poll() is None)
     return drive.end(interrupt=True), Truth.load(folder / "car")
 
@@ -192,3 +214,26 @@ def test_without_transmit_no_frame_is_sent_and_a_replay_beside_it_moves_nothing(
     assert truth.collisions == 1
     assert "would have made" in summary["verdict"]
     assert summary["interventions"] >= 1
+
+
+@pytest.fixture
+def short_run(tmp_path):
+    guardian_json("sim", scenario(tmp_path, 4), "--out", tmp_path / "old")
+    return tmp_path / "old"
+
+
+def test_a_live_replay_loops_part_of_a_bag_at_another_rate_and_pauses(start, short_run, tmp_path):
+    excerpt = "--start", 1, "--end", 3, "--rate", 1.5, "--loop"
+    run = start("replay", short_run, "--live", *excerpt, "--out", tmp_path / "run").ready()
+    heard = outsider("clock_watcher", run.domain)
+    assert heard["range"] == pytest.approx([1000.75, 1003.05], abs=0.25)
+    assert (heard["looped"], heard["stood_still"]) == (True, True)
+    summary = run.end(interrupt=True)
+    assert summary["duration_s"] < 2.5
+    assert summary["armed_s"] > 1
+
+
+def test_it_runs_under_somebody_elses_best_effort_player(start, short_run, tmp_path):
+    run = start("replay", short_run, "--live", "--external", "--out", tmp_path / "run").ready()
+    assert outsider("plain_player", run.domain, short_run) > 500
+    assert run.end(interrupt=True)["armed_s"] > 3

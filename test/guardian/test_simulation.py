@@ -66,7 +66,7 @@ def test_two_runs_of_one_input_give_identical_bags(tmp_path):
 
     def bag(name, seed):
         guardian_json("sim", scenario, "--seed", seed, "--out", tmp_path / name)
-        return (tmp_path / name / "bag" / "bag.mcap").read_bytes()
+        return (tmp_path / name / "bag" / "bag_0.mcap").read_bytes()
 
     assert bag("first", 1) == bag("second", 1) != bag("other", 2)
 

@@ -13,10 +13,10 @@ from guardian_core.errors import InputError
     ("text", "named"),
     [
         (
-            "control: {braking: {acepted_risk: 0.2}}",
-            "control.braking.acepted_risk; did you mean accepted_risk",
+            "control: {planner: {acepted_risk: 0.2}}",
+            "control.planner.acepted_risk; did you mean accepted_risk",
         ),
-        ("control: {braking: {reserve: 3}}", "control.braking.reserve: .*less than or equal to 1"),
+        ("control: {planner: {reserve: 3}}", "control.planner.reserve: .*less than or equal to 1"),
         ("control: {max_age: .nan}", "control.max_age"),
         ("Mode: manual", "did you mean mode"),
         ("mode: manual\nmode: computer", "duplicate key"),
@@ -39,9 +39,9 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
 
 
 def test_a_path_in_a_file_is_relative_to_that_file(tmp_path):
-    (tmp_path / "slow.yaml").write_text("based_on: research\ncar: {authority: {braking: 3}}")
+    (tmp_path / "slow.yaml").write_text("based_on: research\ncar: {authority: {planner: 3}}")
     (tmp_path / "c.yaml").write_text("vehicle: slow.yaml")
-    assert load_config(tmp_path / "c.yaml").vehicle.car.authority.braking == 3
+    assert load_config(tmp_path / "c.yaml").vehicle.car.authority.planner == 3
 
 
 @pytest.mark.parametrize("vehicle", ["research", "toyota_rav4", "interceptor"])

@@ -23,7 +23,7 @@ def test_bounds_are_drawn_on_their_circles_until_they_are_stale(node):
     node.now += 1
     node.draw()
     fresh, stale = ({it.ns: it for it in scene.markers} for scene in node.scene)
-    end = fresh["steering bounds"].points[-1]
+    end = fresh["steering bounds"].points[-2]
     assert end.x**2 + (end.y - 20) ** 2 == pytest.approx(20**2)
     assert list(stale) == ["car"]
 

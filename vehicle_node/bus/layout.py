@@ -20,7 +20,7 @@ CommandName = Literal[
 ReportName = Literal[
     "wheel_angle", "wheel_rate", "driver_torque", "motor_torque", "steering_fault", "left_speed",
     "right_speed", "speed_fault", "accelerator", "brake", "turn_signal", "kill_switch",
-    "mode_button", "cruise", "front_speed", "wipers", "temperature",
+    "mode_button", "cruise", "front_speed", "wipers", "temperature", "bookmark_button",
 ]  # fmt: skip
 _NEEDED_COMMANDS = {"steering_enabled", "steering", "speed_enabled"}
 _NEEDED_REPORTS = {
