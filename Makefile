@@ -16,7 +16,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): setup.py constraints.txt
 	$(PYTHON) -m venv $(VENV_OPTIONS) .venv
-	$(BIN)/python -m pip install --quiet $(PINS) --editable '.[train,map,cluster,dev]'
+	$(BIN)/python -m pip install --quiet $(PINS) --editable '.[train,map,cluster,v2x,dev]'
 ifndef ROS_DISTRO
 	$(BIN)/python -m pip install --quiet $(PINS) --editable '.[ros]' \
 		|| echo "There are no ROS 2 wheels for this machine: only the lockstep runner will work."

@@ -1,0 +1,1 @@
+"""Which way to go: road maps, routes, tours, and what other vehicles and signals say."""

@@ -1,0 +1,1 @@
+"""The roads of an OpenStreetMap file, and routes on them."""
