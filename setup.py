@@ -83,7 +83,7 @@ setup(
         "map": [f"open3d-cpu; {ROS_PLATFORM}", "open3d; platform_machine != 'x86_64'"],
         "cluster": ["dask[distributed]"],
         "v2x": ["pycrate>=0.7"],
-        "bench": ["kiss-icp", "opendbc==0.3.1", "openvino", "pypatchworkpp", "pyvrp"],
+        "bench": ["kiss-icp", "opendbc==0.3.1", "openvino", "psutil", "pypatchworkpp", "pyvrp"],
         "dev": [
             "hypothesis",
             "kiss-icp",

@@ -42,6 +42,7 @@ class EgoNode(Node[NoParameters]):
     odometry = Output(topics.ODOMETRY)
     fix = Output(topics.FILTERED_FIX)
     transforms = Output(topics.TF)
+    origin = Output(topics.MAP_ORIGIN)
 
     def __init__(self, parameters: NoParameters, map_folder: Path | None = None) -> None:
         super().__init__(parameters)
@@ -51,7 +52,8 @@ class EgoNode(Node[NoParameters]):
         self._uses_gnss = bool(
             self._origin or not map_folder
         )  # a map made without it is not on Earth
-        self._antenna_frame, self._antenna_height = BASE_LINK, 0.0
+        self._antenna_frame: str | None = None
+        self._antenna_height = 0.0
         self._antenna: Floats = np.zeros(2)
         self._published = self._fix_published = -math.inf
 
@@ -95,7 +97,11 @@ class EgoNode(Node[NoParameters]):
         if not (self._uses_gnss and abs(time - ego.time) < LONGEST_GAP):
             return
         position = fix.latitude, fix.longitude, fix.altitude
-        self._origin = self._origin or position
+        if self._antenna_frame is None:
+            self._origin = self._origin or position
+            header = msg.Header(fix.header.stamp, MAP)
+            self.origin.publish(fix_message(header, self._origin, np.zeros((2, 2))))
+        assert self._origin
         east, north, self._antenna_height = pymap3d.geodetic2enu(*position, *self._origin)
         mount = self._mounts.to_base(fix.header.frame_id)
         self._antenna_frame, self._antenna = (
@@ -128,7 +134,9 @@ class EgoNode(Node[NoParameters]):
         east, north = ego.state[:2] + planar_rotation(ego.state[YAW]) @ self._antenna
         place = pymap3d.enu2geodetic(east, north, self._antenna_height, *origin)
         self.fix.publish(
-            fix_message(msg.Header(stamp, self._antenna_frame), place, ego.covariance[:2, :2])
+            fix_message(
+                msg.Header(stamp, self._antenna_frame or BASE_LINK), place, ego.covariance[:2, :2]
+            )
         )
 
     def _knows_speed(self) -> bool:

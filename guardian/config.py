@@ -12,6 +12,8 @@ from guardian_core.rig import Rig
 from guardian_core.settings import Settings
 from perception_node.lidar.node import ObstacleParameters
 from perception_node.steering.node import SteeringModelParameters
+from routing_node.parameters import RoutingParameters
+from routing_node.v2x.parameters import V2xParameters
 from sensor_node.stream import SensorParameters
 from shared_control_node.controller import ControlParameters
 from vehicle_node.description import Vehicle, load_vehicle
@@ -87,6 +89,8 @@ class Config(Settings):
     obstacles: ObstacleParameters = ObstacleParameters()
     recorder: RecorderParameters = RecorderParameters()
     control: ControlParameters = ControlParameters()
+    routing: RoutingParameters = RoutingParameters()
+    v2x: V2xParameters = V2xParameters()
 
 
 def load_config(path: Path | None = None, **chosen: Any) -> Config:
@@ -98,8 +102,9 @@ def load_config(path: Path | None = None, **chosen: Any) -> Config:
             (values, "rig"),
             (values, "map"),
             (values.get("steering"), "model"),
+            (values.get("routing"), "map"),
         ):
-            if isinstance(section, dict) and isinstance(section.get(key), str):
+            if isinstance(section, dict) and isinstance(section.get(key), str) and section[key]:
                 beside = (path.parent / section[key]).resolve()
                 section[key] = str(beside) if beside.exists() else section[key]
     values = settings.merged(values, {key: it for key, it in chosen.items() if it is not None})

@@ -1,5 +1,6 @@
 """Opens the devices that nodes are handed. Each result is a node's keyword arguments."""
 
+import socket
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -48,6 +49,18 @@ def open_camera(device: str, camera: Camera, stack: ExitStack) -> dict[str, Any]
             f"{device} gives no {camera.width}x{camera.height} pictures; check the rig's camera"
         )
     return {"capture": capture}
+
+
+def open_radio(host: str, number: int, stack: ExitStack) -> dict[str, Any]:
+    port = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+    try:
+        port.bind((host, number))
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on {host}:{number} ({error.strerror}); check v2x.host and v2x.port"
+        ) from None
+    port.setblocking(False)
+    return {"port": port}
 
 
 def open_receiver(devices: Devices, stack: ExitStack) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from fusion_node.driver_node import InferredDriverNode
 from fusion_node.ego_node import EgoNode
 from fusion_node.map.node import LocaliserNode
 from fusion_node.tracking_node import TrackingNode
-from guardian import devices
+from guardian import devices, navigation
 from guardian.config import Config
 from guardian.plan import FRONT_IMAGES, OTHER_IMAGES, WHEELS, Plan
 from guardian.recorder import RecorderNode
@@ -20,6 +20,7 @@ from guardian_core import topics
 from guardian_core.errors import InputError
 from guardian_core.topics import Topic
 from perception_node.lidar.node import ObstacleNode
+from perception_node.parking import ParkingNode
 from perception_node.road.node import LaneNode
 from perception_node.steering.node import SteeringNode
 from sensor_node.camera import CameraNode, OtherCamerasNode
@@ -53,8 +54,10 @@ def build_graph(plan: Plan) -> list[NodeSpec]:
 
 NODE_NAMES = {
     "simulator", "usb_camera", "nmea_receiver", "mountings", "camera", "other_cameras", "steering",
-    "lane", "lidar", "obstacles", "localiser", "imu", "gnss", "velocity", "ego", "tracking",
+    "lane", "lidar", "obstacles", "parking", "localiser",
+    "imu", "gnss", "velocity", "ego", "tracking",
     "driver", "shared_control", "vehicle", "alarm", "scene", "camera_view", "recorder",
+    *navigation.NODE_NAMES,
 }  # fmt: skip
 
 
@@ -102,6 +105,7 @@ def _stack(plan: Plan) -> Iterator[NodeSpec]:
         yield NodeSpec("mountings", MountingsNode, "control", arguments=[config.rig])
     yield from _perception(plan)
     yield from _fusion(plan)
+    yield from navigation.nodes(plan, disabled(plan).get("global position"))
     if "decisions" not in disabled(plan):
         arguments = config.vehicle.car, config.mode, plan.run_token
         yield NodeSpec(
@@ -149,6 +153,8 @@ def _perception(plan: Plan) -> Iterator[NodeSpec]:
         arguments = config.vehicle.car.body, plan.has(topics.RAW_POINTS)
         yield NodeSpec("lidar", LidarNode, "lidar", sensors, arguments, latency=0.001)
         yield NodeSpec("obstacles", ObstacleNode, "lidar", config.obstacles, latency=0.003)
+        if plan.has(topics.RAW_SCAN, topics.RAW_RANGE):
+            yield NodeSpec("parking", ParkingNode, "lidar", arguments=[config.vehicle.car.body])
 
 
 def _fusion(plan: Plan) -> Iterator[NodeSpec]:

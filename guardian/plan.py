@@ -116,7 +116,7 @@ class Plan:
 
 
 def rig_wiring(config: Config) -> Wiring:
-    """The rig's main sensors, under their usual names."""
+    """The rig's sensors, under their usual names."""
     rig = config.rig
     assert rig
     fitted: list[tuple[object, Topic[Any]]] = [
@@ -124,8 +124,11 @@ def rig_wiring(config: Config) -> Wiring:
         (rig.camera, topics.RAW_COMPRESSED_IMAGE),
         (rig.camera, topics.RAW_CAMERA_INFO),
         (rig.lidar, topics.RAW_POINTS),
+        (rig.scanners, topics.RAW_SCAN),
+        (rig.ultrasound, topics.RAW_RANGE),
         (rig.imu, topics.RAW_IMU),
         (rig.gnss, topics.RAW_FIX),
+        (config.v2x.enabled, topics.RAW_PACKETS),
     ]
     return {topic: (topic.name,) for sensor, topic in fitted if sensor}
 

@@ -30,7 +30,8 @@ from guardian_core.topics import Topic
 LATEST = 1.0  # s by which the recorder may have heard of something after the node that used it
 UNFINISHED = 0.3  # s at the end of a run, of which some inputs may not have been recorded
 MOST_WAITING = 500  # messages for one handler, whose process may have died
-_SOURCES = ("usb_camera", "nmea_receiver")  # what they published is in the bag
+# These hear from outside the graph, and what they published is in the bag.
+_SOURCES = ("usb_camera", "nmea_receiver", "radio", "routing", "fleet_link")
 
 
 class _RecordedBus(can.BusABC):
@@ -82,6 +83,7 @@ class Reproduction:
 
     def run(self, bag: Bag) -> None:
         wanted: list[Topic[Any]] = [*self._plan.inputs, topics.CAN_FRAMES, topics.JOURNAL]
+        wanted += [topics.ROUTE, topics.NAVIGATION]
         calls: list[tuple[float, int, float, str, int]] = []
         order, newest = itertools.count(), 0.0
         for record in progress(bag.records(wanted), "reproducing", bag.count(wanted)):

@@ -36,7 +36,12 @@ CAR_ONLY_DOMAIN = 89
 
 def simulation_plan(config: Config, simulation: Simulation, out: Path) -> Plan:
     """Its buses are virtual, whatever the configuration says."""
-    config = config.model_copy(update={"rig": config.rig or load_rig("light")})
+    scenario, needed = simulation.scenario, dict[str, object](rig=config.rig or load_rig("light"))
+    if town := scenario.road.town:
+        needed["routing"] = config.routing.model_copy(update={"map": town.map, "goal": town.goal})
+    if scenario.has_radio:
+        needed["v2x"] = config.v2x.model_copy(update={"enabled": True})
+    config = config.model_copy(update=needed)
     channel = uuid.uuid4().hex
     buses = tuple(
         Bus(interface="virtual", channel=f"{channel}-{number}")
@@ -112,8 +117,11 @@ def drive_plan(config: Config, out: Path, transmit: bool) -> Plan:
     )
 
 
-def execute(plan: Plan, live: bool) -> Ending:
-    """Writes the run's configuration and bag, in place of whatever is in its folder."""
+def execute(plan: Plan, live: bool, unset: tuple[str, ...] = ()) -> Ending:
+    """Writes the run's configuration and bag, in place of whatever is in its folder.
+
+    Live processes get no environment variable that begins with one of `unset`.
+    """
     build_graph(plan)  # refuses a bad one before anything is cleared
     Card.load(plan.config.steering.folder)
     if plan.config.map:
@@ -128,6 +136,7 @@ def execute(plan: Plan, live: bool) -> Ending:
     with ExitStack() as stack:
         domain = car_domain(network) if plan.real_car else stack.enter_context(desk_domain(network))
         environment = ros_environment(domain, network.loopback_only)
+        environment = {name: it for name, it in environment.items() if not name.startswith(unset)}
         if plan.simulation:
             ours, theirs = _linked(stack, len(plan.buses))
             plan = replace(plan, buses=ours, car_buses=theirs)
@@ -139,10 +148,10 @@ def run_car_alone(plan: Plan) -> Ending:
     """Stands in for a real car, and writes the configuration with which `drive` can reach it."""
     network = plan.config.network
     domain = CAR_ONLY_DOMAIN if network.domain is None else car_domain(network)
-    environment = ros_environment(domain)
+    environment = ros_environment(domain, network.loopback_only)
     with ExitStack() as stack:
         ours, theirs = _linked(stack, len(plan.buses))
-        reach = {"buses": ours, "network": configuration.Network(domain=domain)}
+        reach = {"buses": ours, "network": network.model_copy(update={"domain": domain})}
         plan = replace(
             plan, config=plan.config.model_copy(update=reach), car_buses=theirs, stack=False
         )

@@ -16,6 +16,7 @@ class Alert:
     header: Header
     kind: str
     reason: str
+    danger: str
 
 @dataclass
 class Audit:
@@ -85,6 +86,12 @@ class Clock:
     clock: Time
 
 @dataclass
+class Closures:
+    header: Header
+    latitudes: NDArray[Any]
+    longitudes: NDArray[Any]
+
+@dataclass
 class ColorRGBA:
     r: float
     g: float
@@ -114,6 +121,7 @@ class Decision:
     steer: bool
     control_speed: bool
     warn: bool
+    warnings: list[DriverWarning]
     curvature_lower: float
     curvature_upper: float
     collision_probability: float
@@ -153,6 +161,12 @@ class DriverInput:
     accelerator: float
     brake: float
     turn_signal: int
+
+@dataclass
+class DriverWarning:
+    kind: str
+    side: int
+    probability: float
 
 @dataclass
 class Duration:
@@ -296,6 +310,16 @@ class NavSatStatus:
     service: int
 
 @dataclass
+class Navigation:
+    header: Header
+    turn: str
+    road: str
+    distance: float
+    remaining: float
+    speed_limit: float
+    at_junction: bool
+
+@dataclass
 class Obstacle:
     x: float
     y: float
@@ -326,6 +350,25 @@ class Option:
     departure_probability: float
     harm: float
     utility: float
+
+@dataclass
+class Packet:
+    header: Header
+    data: NDArray[Any]
+
+@dataclass
+class Parking:
+    header: Header
+    zones: list[ParkingZone]
+    gap_length: float
+    gap_side: int
+
+@dataclass
+class ParkingZone:
+    name: str
+    distance: float
+    x: float
+    y: float
 
 @dataclass
 class Path:
@@ -425,6 +468,12 @@ class RegionOfInterest:
     do_rectify: bool
 
 @dataclass
+class RoadSigns:
+    header: Header
+    speed_limit: float
+    stop_distance: float
+
+@dataclass
 class SteeringBelief:
     header: Header
     curvatures: NDArray[Any]
@@ -445,6 +494,11 @@ class SteeringMode:
     upper: float
     least: float
     most: float
+
+@dataclass
+class StopLine:
+    header: Header
+    distance: float
 
 @dataclass
 class TFMessage:
@@ -527,3 +581,5 @@ class VehicleState:
     wheel_slip: float
     temperature: float
     wipers: float
+    reverse: bool
+    cruise_speed: float

@@ -10,6 +10,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeVar, overload
 
 from guardian_core import messages as msg
 from guardian_core import topics
+from guardian_core.geodesy import Place
 from guardian_core.settings import Settings
 from guardian_core.stamps import header_at
 from guardian_core.topics import M, Topic
@@ -17,6 +18,7 @@ from guardian_core.topics import M, Topic
 P = TypeVar("P", bound=Settings)
 _Node = TypeVar("_Node")
 _Message = TypeVar("_Message", contravariant=True)
+_AtPlace = Callable[[_Node, Place], "Reply"]
 
 
 class NoParameters(Settings):
@@ -30,6 +32,11 @@ class Health:
     level: int = msg.DiagnosticStatus.OK
     message: str = "ok"
     values: Mapping[str, float] = field(default_factory=dict)
+
+    def report(self, name: str, now: float) -> msg.DiagnosticArray:
+        values = [msg.KeyValue(key, f"{value:.4g}") for key, value in self.values.items()]
+        status = msg.DiagnosticStatus(self.level, name, self.message, "guardian", values)
+        return msg.DiagnosticArray(header_at(now, ""), [status])
 
 
 class Reply(NamedTuple):
@@ -92,6 +99,16 @@ def service(name: str) -> Callable[[Callable[[_Node], Reply]], Callable[[_Node],
     return mark
 
 
+def place_service(name: str) -> Callable[[_AtPlace[_Node]], _AtPlace[_Node]]:
+    """Offers the method as a `guardian_msgs/AtPlace` service."""
+
+    def mark(method: _AtPlace[_Node]) -> _AtPlace[_Node]:
+        vars(method).update(service_name=name, takes_place=True)
+        return method
+
+    return mark
+
+
 class Node(Generic[P]):
     name = ""
     now = 0.0
@@ -120,10 +137,7 @@ class Node(Generic[P]):
 
     @every(1.0)
     def report_health(self) -> None:
-        health = self.health()
-        values = [msg.KeyValue(key, f"{value:.4g}") for key, value in health.values.items()]
-        status = msg.DiagnosticStatus(health.level, self.name, health.message, "guardian", values)
-        self.diagnostics.publish(msg.DiagnosticArray(header_at(self.now, ""), [status]))
+        self.diagnostics.publish(self.health().report(self.name, self.now))
 
     @classmethod
     def inputs(cls) -> dict[str, Topic[Any]]:

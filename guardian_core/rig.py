@@ -58,20 +58,37 @@ class Lidar(Sensor):
     """m"""
 
 
+class Ranger(Sensor):
+    """A planar scanner, or an ultrasonic sensor."""
+
+    fov_deg: float = Field(60.0, ge=1, le=359)
+    beams: int = Field(15, ge=2, le=4096)
+    reach: float = Field(3.0, ge=0.5, le=150)
+    """m"""
+
+
 class Rig(Settings):
     version: Literal[1] = 1
     camera: Camera | None = None
     lidar: Lidar | None = None
     imu: Sensor | None = None
     gnss: Sensor | None = None
+    scanners: tuple[Ranger, ...] = ()
+    ultrasound: tuple[Ranger, ...] = ()
     others: tuple[Sensor, ...] = ()
-    """The frames of any further lidars, scanners, radar and ultrasound, which are not simulated."""
+    """The frames of any further lidars and radar, which are not simulated."""
     other_cameras: tuple[Camera, ...] = ()
 
     @property
     def sensors(self) -> list[Sensor]:
         main = (self.camera, self.lidar, self.imu, self.gnss)
-        return [*filter(None, main), *self.others, *self.other_cameras]
+        return [
+            *filter(None, main),
+            *self.scanners,
+            *self.ultrasound,
+            *self.others,
+            *self.other_cameras,
+        ]
 
 
 NOMINAL_CAMERA = Camera(frame="camera_optical", mount=Mount(x=1.9, z=1.2), fov_deg=24)

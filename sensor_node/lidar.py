@@ -8,15 +8,16 @@ from guardian_core.car import Body
 from guardian_core.clouds import cloud_message, cloud_points, point_times
 from guardian_core.errors import InputError
 from guardian_core.frames import BASE_LINK
-from guardian_core.node import Output, on
+from guardian_core.node import Output, every, on
 from guardian_core.numeric import Floats
 from guardian_core.odometry import RecentMotion
-from guardian_core.stamps import seconds
+from guardian_core.stamps import header_at, seconds
 from sensor_node.points import echo_points, placed, scan_points
 from sensor_node.stream import SensorNode, SensorParameters
 
 FEWEST_POINTS = 20  # even an empty road returns more to a spinning lidar
 OLDEST = 0.15  # s by which another sensor's points may precede the leading one's
+NEAR_PERIOD, NEAR_SILENCE = 0.1, 0.3  # s
 DENSER = 1.5  # times the points, for a sensor to take over the lead
 
 
@@ -24,6 +25,7 @@ class LidarNode(SensorNode):
     """Publishes with each scan of the densest sensor. If that stops, so does the merged cloud."""
 
     points = Output(topics.POINTS)
+    near_points = Output(topics.NEAR_POINTS)
 
     def __init__(self, parameters: SensorParameters, body: Body, has_clouds: bool) -> None:
         """Where the car `has_clouds`, a planar scanner never leads."""
@@ -32,6 +34,7 @@ class LidarNode(SensorNode):
         self._motion = RecentMotion()
         self._leader, self._leader_size = "", 0
         self._latest: dict[str, tuple[float, Floats]] = {}
+        self._near: dict[str, tuple[float, Floats]] = {}
 
     def warm_up(self) -> None:
         for columns in (3, 4):  # packed and strided points compile separately
@@ -63,6 +66,7 @@ class LidarNode(SensorNode):
         with self.checking(scan.header) as stream:
             stamp = stream.checked_stamp(scan.header.stamp, self.now)
             points = self._placed(scan.header, stamp, *scan_points(scan))
+            self._near[scan.header.frame_id] = seconds(stamp), points
             self._take(
                 scan.header.frame_id, stamp, points, 0 if self._has_clouds else len(scan.ranges)
             )
@@ -71,12 +75,22 @@ class LidarNode(SensorNode):
     def handle_echo(self, echo: msg.Range) -> None:
         with self.checking(echo.header) as stream:
             stamp = stream.checked_stamp(echo.header.stamp, self.now)
-            self._take(
-                echo.header.frame_id,
-                stamp,
-                self._placed(echo.header, stamp, echo_points(echo), None),
-                0,
-            )
+            points = self._placed(echo.header, stamp, echo_points(echo), None)
+            self._near[echo.header.frame_id] = seconds(stamp), points[len(points) // 2 :][:1]
+            self._take(echo.header.frame_id, stamp, points, 0)
+
+    @every(NEAR_PERIOD)
+    def publish_near_points(self) -> None:
+        """Scanners and echoes alone, with each echo on its sensor's axis; and only all of them."""
+        fresh = [abs(self.now - then) < NEAR_SILENCE for then, _ in self._near.values()]
+        if fresh and all(fresh) and self.near_points.wanted:
+            points = np.vstack([self._moved(*it, self.now) for it in self._near.values()])
+            self.near_points.publish(cloud_message(header_at(self.now, BASE_LINK), points))
+
+    def _moved(self, then: float, points: Floats, time: float) -> Floats:
+        points.flags.writeable = False
+        lead = np.array([then - time], np.float32)
+        return placed(points, np.eye(4), self._body, lead, *self._rates(time))
 
     def _placed(
         self,
@@ -100,17 +114,10 @@ class LidarNode(SensorNode):
         if size > DENSER * self._leader_size:
             self._leader, self._leader_size = frame, size
         if frame != self._leader or not size:
-            points.flags.writeable = False
             self._latest[frame] = time, points
             return
         others = [
-            placed(
-                theirs,
-                np.eye(4),
-                self._body,
-                np.array([then - time], np.float32),
-                *self._rates(time),
-            )
+            self._moved(then, theirs, time)
             for other, (then, theirs) in self._latest.items()
             if other != frame and abs(then - time) < OLDEST
         ]

@@ -11,12 +11,14 @@ from pydantic import Field
 
 from guardian_core import messages as msg
 from guardian_core.car import Body
-from guardian_core.numeric import Floats
+from guardian_core.numeric import Floats, clamp
+from guardian_core.pursuit import preview_distance
 from guardian_core.settings import Settings
 from shared_control_node.beliefs import RoadCondition
 from shared_control_node.forecast import VX, on_road
 from shared_control_node.road import Road
 from shared_control_node.situation import Command, Situation
+from shared_control_node.stopping import GENTLE, Stopping
 from shared_control_node.surroundings import gaps_ahead
 
 ACCELERATION, DECELERATION = 1.5, 3.0  # m/s^2, comfortable
@@ -25,6 +27,8 @@ STANDING_GAP = 3.0  # m
 LANE_MARGIN = 0.3  # m beside the car within which something is followed
 HABIT = 0.15  # the weight that a manoeuvre already begun needs, to be kept to
 TURNING = 0.2  # rad by which a route must bend to be taking an exit
+LEEWAY = 0.3  # m by which the camera may trim the route's own line through a junction
+_THROUGH = "the route through a junction"
 
 
 class AutonomyParameters(Settings):
@@ -46,32 +50,62 @@ class Autonomy:
     def __init__(self, parameters: AutonomyParameters, body: Body) -> None:
         self._parameters, self._body = parameters, body
         self._curvature = 0.0
+        self._stopping = Stopping(body.front, ACCELERATION)
 
-    def plan(self, situation: Situation, grip: float) -> Course:
+    def plan(self, situation: Situation, grip: float, wary: bool = False) -> Course:
+        """It is `wary` of a vehicle that has been reported, and slows gently."""
         following, speed, guidance = self._steer(situation), situation.ego.speed, situation.guidance
         if not following or situation.tracks is None:
             return Course(Command(self._curvature, -DECELERATION), following)
-        sharpest = max(abs(self._curvature), guidance.sharpest if guidance else 0.0, 1e-6)
-        cornering = self._parameters.cornering * min(grip / RoadCondition.GRIPS[1], 1.0)
-        wanted = min(self._parameters.speed, math.sqrt(cornering / sharpest))
-        if len(situation.modes or ()) > 1:
+        road = situation.road if following != _THROUGH else None
+        sharpest = max(abs(self._curvature), guidance.sharpest if guidance else 0.0)
+        wanted = min(self._parameters.speed, situation.rules.speed_limit)
+        if len(situation.modes or ()) > 1 or following == _THROUGH:
             wanted = min(wanted, CROSSING_SPEED)
-        gaps, speeds = self._leaders(situation.tracks, situation.road, speed)
+        gaps, speeds = self._leaders(situation.tracks, road or Road(self._curvature), speed)
         if guidance:
             gaps, speeds = np.append(gaps, guidance.remaining + STANDING_GAP), np.append(speeds, 0)
-        pressure = (speed / wanted) ** 4 + self._crowding(gaps, speeds, speed)
-        acceleration = max(ACCELERATION * (1 - pressure), -DECELERATION)
+        acceleration = min(
+            self._following(speed, min(wanted, self._bend_speed(sharpest, grip)), gaps, speeds),
+            self._stopping.most_acceleration(situation.rules, speed, situation.time),
+            -GENTLE if wary else math.inf,
+        )
         return Course(Command(self._curvature, acceleration), following)
 
+    def cruise(self, situation: Situation, grip: float, wary: bool) -> float | None:
+        """Adaptive cruise's acceleration. None if it is off, or the driver's foot asks for more."""
+        if situation.cruise_speed is None or situation.tracks is None:
+            return None
+        speed, driver = situation.ego.speed, situation.driver
+        road = situation.road or Road(driver.curvature)
+        wanted = min(situation.cruise_speed, self._bend_speed(abs(road.curvature), grip))
+        acceleration = self._following(speed, wanted, *self._leaders(situation.tracks, road, speed))
+        acceleration = min(acceleration, -GENTLE) if wary else acceleration
+        return (
+            None if situation.accelerating and driver.acceleration > acceleration else acceleration
+        )
+
+    def _bend_speed(self, curvature: float, grip: float) -> float:
+        cornering = self._parameters.cornering * min(grip / RoadCondition.GRIPS[1], 1.0)
+        return math.sqrt(cornering / max(curvature, 1e-6))
+
+    def _following(self, speed: float, wanted: float, gaps: Floats, speeds: Floats) -> float:
+        pressure = (speed / wanted) ** 4 + self._crowding(gaps, speeds, speed)
+        return max(ACCELERATION * (1 - pressure), -DECELERATION)
+
     def _steer(self, situation: Situation) -> str:
-        guidance = situation.guidance
-        if guidance and guidance.curvature is not None:
+        guidance, modes = situation.guidance, situation.modes
+        if guidance and guidance.exact:
             self._curvature = guidance.curvature
             return "the map's corridor"
-        if situation.modes:
-            self._curvature = self._choose(
-                situation.modes, guidance.turn if guidance else None
-            ).mean
+        mode = self._choose(modes, guidance.turn if guidance else None) if modes else None
+        if guidance and guidance.at_junction:
+            leeway = 2 * LEEWAY / preview_distance(situation.ego.speed) ** 2
+            disagreement = mode.mean - guidance.curvature if mode else 0.0
+            self._curvature = guidance.curvature + clamp(disagreement, -leeway, leeway)
+            return _THROUGH
+        if mode:
+            self._curvature = mode.mean
             return "the route" if guidance else "the lane"
         return ""
 
@@ -83,9 +117,8 @@ class Autonomy:
             return min(modes, key=lambda mode: abs(mode.mean))
         return max(modes, key=lambda mode: mode.mean * turn)
 
-    def _leaders(self, tracks: Floats, road: Road | None, speed: float) -> tuple[Floats, Floats]:
+    def _leaders(self, tracks: Floats, road: Road, speed: float) -> tuple[Floats, Floats]:
         """The gap to whatever is in the way, and its speed."""
-        road = road or Road(self._curvature)
         near = on_road(tracks, road.curvature, road.heading, speed)
         gaps = gaps_ahead(near, self._body.front, self._body.width / 2 + LANE_MARGIN)
         return gaps, np.maximum(near[:, VX], 0)

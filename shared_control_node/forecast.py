@@ -22,9 +22,9 @@ YIELDING_TIME, YIELDING_ROOM = 1.5, 10.0  # s and m further out, from which cros
 WIDEST = 2.0  # m; an oncoming box that seems any wider lies askew to the arc, and not to its lane
 
 # The columns of `track_rows`. In `on_road`, x is along the road and y is left of it.
-X, Y, VX, VY, LENGTH, WIDTH, YAW, ACCELERATION, HEIGHT, EXISTENCE, ID = range(11)
-X_SPREAD, Y_SPREAD = 11, 14  # each: the variance of position, its covariance, that of velocity
-COLUMNS = 17
+X, Y, VX, VY, LENGTH, WIDTH, YAW, ACCELERATION, HEIGHT, EXISTENCE, ID, PERSON = range(12)
+X_SPREAD, Y_SPREAD = 12, 15  # each: the variance of position, its covariance, that of velocity
+COLUMNS = 18
 
 # The last axis of a forecast.
 ALONG, LEFT, ALONG_SIGMA, LEFT_SIGMA, SPEED = range(5)
@@ -35,11 +35,26 @@ def track_rows(tracks: Sequence[msg.Track]) -> Floats:
     if tracks:
         rows[:, :X_SPREAD] = [
             (it.x, it.y, it.vx, it.vy, it.length, it.width, it.yaw, it.acceleration, it.height,
-             it.existence, it.id)
+             it.existence, it.id, it.label in ("pedestrian", "cyclist"))
             for it in tracks
         ]  # fmt: skip
         rows[:, X_SPREAD:] = np.array([it.covariance for it in tracks])[:, [0, 2, 10, 5, 7, 15]]
     return rows
+
+
+def point_rows(points: Sequence[tuple[float, float]], size: float) -> Floats:
+    """Small, still and certain things."""
+    rows = np.zeros((len(points), COLUMNS))
+    rows[:, [X, Y]] = np.reshape(points, (-1, 2))
+    rows[:, [LENGTH, WIDTH, EXISTENCE]] = size, size, 1.0
+    return rows
+
+
+def mirrored(tracks: Floats) -> Floats:
+    """Front to back."""
+    image = tracks.copy()
+    image[:, [X, VX, YAW]] *= -1
+    return image
 
 
 @kernel

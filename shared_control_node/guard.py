@@ -21,14 +21,15 @@ from shared_control_node.intent import Bounds, BoundsParameters, Concern, interv
 from shared_control_node.planner import Planner, PlannerParameters, Problem
 from shared_control_node.risk import NO_CULPRIT, Outline, Risk, Scene
 from shared_control_node.road import LEFT, RIGHT
-from shared_control_node.situation import Command, Situation
+from shared_control_node.situation import PARKING_SPEED, Command, Situation
 
 STEERING_EASE, BRAKING_EASE = 5.0, 12.0  # m/s^3 at which each axis goes back to the driver
 LONGEST_EASE = 0.15  # s: a time constant, since steering that lingers turns the car on
 ANSWERABLE_TIME = 3.0  # s after steering, in which it answers for where the car goes
 UNSEEN_TIME = 1.0  # s with no boundary on a side, before the bounds stand in for one
 CALM_TIME = 1.0  # s that must pass with nothing amiss, before it steers an overruling driver again
-REVERSING = -0.1  # m/s; only what is ahead is guarded
+ROLLING_BACK = -0.1  # m/s; only what is ahead is guarded
+PARKING_GAP = 0.25  # m, where there are sensors to measure it
 ALARMING = 0.5  # the chance of a collision that a driver who is attending would be answering
 
 
@@ -48,6 +49,13 @@ class Changes(NamedTuple):
     acceleration: float | None = None
 
 
+class Looming(NamedTuple):
+    """A collision that a driver who has yet to notice it could not easily avoid."""
+
+    probability: float = 0.0
+    track: Floats | None = None
+
+
 @dataclass(frozen=True)
 class Verdict:
     changes: Changes = field(default_factory=Changes)
@@ -55,6 +63,7 @@ class Verdict:
     bounds: Bounds = field(default_factory=Bounds)
     collision_probability: float = math.nan
     audit: msg.Audit | None = None
+    looming: Looming = field(default_factory=Looming)
 
 
 class Guard:
@@ -64,6 +73,7 @@ class Guard:
         self._time = self._calm_from = self._steered_at = -math.inf
         self._seen_at = {LEFT: -math.inf, RIGHT: -math.inf}
         self._action, self._changes = Action.PASS, Changes()
+        self._parking = False
         self.concern = Concern()
         self.overruled = False
         """The driver has taken the wheel from it by force, and has not been on course since."""
@@ -78,9 +88,11 @@ class Guard:
     def check(self, situation: Situation, request: Command, human: bool) -> Verdict:
         """A request that is not `human` is the stack's own, which means wherever it steers."""
         dt, self._time = clamp(situation.time - self._time, 0.0, 0.1), situation.time
-        if situation.ego.speed < REVERSING:
+        if situation.ego.speed < ROLLING_BACK:
             self.release()
             return Verdict()
+        if not self._action.brakes:  # a stop that began at speed keeps its wider gap
+            self._parking = bool(situation.parking) and situation.ego.speed < PARKING_SPEED
         lapsing = self._beliefs.attention.lapsing if human else 0.0
         bounds = self._bounds(situation, request) if human else Bounds()
         straying = self._straying(situation, request, bounds)
@@ -88,7 +100,7 @@ class Guard:
         unchanged = self._planner.unchanged(problem)
         self._watch(situation, Concern(bool(straying), unchanged.collision > ALARMING))
 
-        options = self._planner.options(problem, self._action, lapsing)
+        options, late = self._planner.options(problem, self._action, lapsing)
         chosen = max(options, key=lambda it: (it.utility, it.action is self._action))
         self._action, wanted, constraint = chosen.action, Changes(), ""
         if chosen.action.steers or chosen.action.brakes:
@@ -126,7 +138,9 @@ class Guard:
         )
         blind = situation.tracks is None
         probability = math.nan if blind else detector.posterior(unchanged.collision)
-        return Verdict(self._changes, chosen.action is Action.WARN, bounds, probability, audit)
+        culprit = None if late.culprit == NO_CULPRIT else problem.scene.tracks[late.culprit]
+        looming, warn = Looming(late.collision, culprit), chosen.action is Action.WARN
+        return Verdict(self._changes, warn, bounds, probability, audit, looming)
 
     def _bounds(self, situation: Situation, request: Command) -> Bounds:
         if not (mode := situation.nearest_mode(request.curvature)):
@@ -183,8 +197,9 @@ class Guard:
         body, it = self._car.body, self._parameters.planner
         wider = 2 - self._beliefs.lidar.sound
         shape = body.front, body.rear, body.width / 2, self._car.steering.wheelbase
+        gap = min(it.gap, PARKING_GAP) if self._parking else it.gap
         return Outline(
-            *shape, wider * it.gap, wider * it.side_gap, wider * it.people_gap, it.accepted_risk
+            *shape, wider * gap, wider * it.side_gap, wider * it.people_gap, it.accepted_risk
         )
 
     def _watch(self, situation: Situation, concern: Concern) -> None:

@@ -73,6 +73,26 @@ class SharedControlNode(Node[ControlParameters]):
     def handle_road_edges(self, edges: msg.Boundaries) -> None:
         self._inputs.edges = edges
 
+    @on(topics.PARKING)
+    def handle_parking(self, parking: msg.Parking) -> None:
+        self._inputs.parking = parking
+
+    @on(topics.SIGNS)
+    def handle_signs(self, signs: msg.RoadSigns) -> None:
+        self._inputs.road_signs = signs
+
+    @on(topics.NAVIGATION)
+    def handle_navigation(self, navigation: msg.Navigation) -> None:
+        self._inputs.navigation = navigation
+
+    @on(topics.STOP_LINE)
+    def handle_stop_line(self, line: msg.StopLine) -> None:
+        self._inputs.stop_line = line
+
+    @on(topics.REPORTED_TRACKS)
+    def handle_reports(self, reports: msg.TrackArray) -> None:
+        self._inputs.reported = reports
+
     @on(topics.TF)
     def handle_transforms(self, message: msg.TFMessage) -> None:
         self._inputs.add_transforms(message)
@@ -87,7 +107,8 @@ class SharedControlNode(Node[ControlParameters]):
 
     @on(topics.ROUTE)
     def handle_route(self, path: msg.Path) -> None:
-        self._inputs.route = Route(path) if len(path.poses) > 1 else None
+        shift = self._inputs.route.shift if self._inputs.route else 0j
+        self._inputs.route = Route(path, shift) if len(path.poses) > 1 else None
 
     @on(topics.STEERING_BELIEF)
     def handle_belief(self, belief: msg.SteeringBelief) -> None:
@@ -155,10 +176,12 @@ class SharedControlNode(Node[ControlParameters]):
                     human.acceleration if acceleration is None else acceleration,
                 ),
                 armed=choice.armed,
-                intervening=self._mode is Mode.PARALLEL and (steer or control_speed),
+                intervening=self._mode is Mode.PARALLEL
+                and (steer or (control_speed and not choice.cruising)),
                 steer=steer,
                 control_speed=control_speed,
                 warn=verdict.warn,
+                warnings=self._controller.warnings if situation else [],
                 curvature_lower=verdict.bounds.lower,
                 curvature_upper=verdict.bounds.upper,
                 collision_probability=verdict.collision_probability,

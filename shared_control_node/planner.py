@@ -69,8 +69,13 @@ class Planner:
         soon = it.scene._replace(future=it.scene.future[:, : steps_for(HORIZON)].copy())
         return safest(it.outline, it.model, it.powers, soon, CARRY_ON, 0.0)[2]
 
-    def options(self, problem: Problem, under_way: Action, lapsing: float) -> list[Option]:
-        """Each action with its best plan. One that cannot beat an earlier one is left out."""
+    def options(
+        self, problem: Problem, under_way: Action, lapsing: float
+    ) -> tuple[list[Option], Risk]:
+        """Each action with its best plan, and the risk to a driver who has yet to notice.
+
+        An action that cannot beat an earlier one is left out.
+        """
         utilities, soon, desperate = self._utilities, self._parameters.response_time, False
         wheel, pedal = (
             soon * (PATIENCE if it else 1) for it in (under_way.steers, under_way.brakes)
@@ -116,7 +121,7 @@ class Planner:
             if worthwhile and (problem.can_steer or not action.steers):
                 acting = option(action, steer_start, brake_start)
                 found.append(acting._replace(utility=acting.utility + looming))
-        return found
+        return found, late.risk
 
     def gentlest(self, it: Problem, chosen: Option) -> tuple[Command, int | str]:
         """The first command of the nearest safe plan, and the track or the words for its limit."""

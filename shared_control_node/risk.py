@@ -78,9 +78,8 @@ def clearances(
 
 @kernel
 def side_gap(outline: Outline, track: Floats) -> float:
-    person = (
-        track[fc.HEIGHT] > SLIGHT_HEIGHT and max(track[fc.LENGTH], track[fc.WIDTH]) < SLIGHT_SIZE
-    )
+    slight = max(track[fc.LENGTH], track[fc.WIDTH]) < SLIGHT_SIZE
+    person = track[fc.PERSON] > 0 or (slight and track[fc.HEIGHT] > SLIGHT_HEIGHT)
     moving = abs(track[fc.VX]) + abs(track[fc.VY]) > fc.MOVING
     return outline.people_gap if person and moving else outline.side_gap
 

@@ -11,6 +11,7 @@ from guardian_core import messages as msg
 LEFT, RIGHT = 1, -1
 FITTED_LENGTH = 20.0  # m over which the arc matches a boundary's cubic
 WORST_HEADING = 0.3  # rad; a car any more askew is turning off that road
+KERB_ROOM = 2.0  # m from a kerb to the middle of the nearest lane, at least
 SAME_ROAD = 0.9  # m by which a kerb may diverge from the lane within FITTED_LENGTH
 
 
@@ -31,9 +32,14 @@ class Road(NamedTuple):
     limits: tuple[Limit, ...] = ()
 
     @property
-    def lane_middle(self) -> float | None:
+    def lane_middle(self) -> tuple[float, float]:
+        """The least and the most that it can be to the left of the car."""
         lines = [it.offset for it in self.limits if not it.is_edge]
-        return sum(lines) / 2 if len(lines) == 2 else None
+        if len(lines) == 2:
+            return sum(lines) / 2, sum(lines) / 2
+        kerbs = {it.side: it.offset - it.side * KERB_ROOM for it in self.limits if it.is_edge}
+        least, most = kerbs.get(RIGHT, -math.inf), kerbs.get(LEFT, math.inf)
+        return (least, most) if least < most else ((least + most) / 2,) * 2
 
 
 class Sighting(NamedTuple):

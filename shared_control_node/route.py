@@ -6,7 +6,7 @@ import numpy as np
 
 from guardian_core import messages as msg
 from guardian_core.frames import wrap_angle
-from guardian_core.numeric import Floats
+from guardian_core.numeric import Floats, clamp
 from guardian_core.pursuit import preview_distance, pursuit_curvature
 from shared_control_node.situation import Guidance
 
@@ -15,11 +15,15 @@ SEARCHED = 30  # points ahead of the last place
 OFF_ROUTE = 10.0  # m
 EXIT_DISTANCE = 18.0  # m ahead at which the route's heading shows which exit it takes
 BEND_LENGTH = 8  # points over which a corner of the path is spread
+ANYWHERE = -math.inf, math.inf
 SLOWING = 1.5  # m/s^2
+LEARNING, LARGEST_SHIFT = 0.12, 6.0  # of the path's misplacement for each metre driven, and m
 
 
 class Route:
-    def __init__(self, path: msg.Path) -> None:
+    def __init__(self, path: msg.Path, shift: complex = 0j) -> None:
+        self.shift = shift
+        """By which GNSS and the map together misplace the path, as far as the lane has shown."""
         corners = np.array([complex(it.pose.position.x, it.pose.position.y) for it in path.poses])
         along = np.append(0.0, np.cumsum(np.abs(np.diff(corners))))
         self._points = np.interp(np.arange(0.0, along[-1] + 2 * SPACING, SPACING), along, corners)
@@ -28,9 +32,19 @@ class Route:
         self._curvatures = turned / (BEND_LENGTH * SPACING)
         self._place: int | None = None
 
-    def guidance(self, pose: Floats, speed: float, exact: bool) -> Guidance | None:
-        """For the car's (4, 4) pose in the map. None if it is not on the route."""
-        here, yaw = complex(pose[0, 3], pose[1, 3]), math.atan2(pose[1, 0], pose[0, 0])
+    def guidance(
+        self,
+        pose: Floats,
+        speed: float,
+        exact: bool,
+        at_junction: bool = False,
+        lane: tuple[float, float] = ANYWHERE,
+    ) -> Guidance | None:
+        """For the car's (4, 4) pose in the map. None if it is not on the route.
+
+        `lane` is the least and the most that the lane's middle can be to the left of the car.
+        """
+        here, yaw = complex(pose[0, 3], pose[1, 3]) + self.shift, math.atan2(pose[1, 0], pose[0, 0])
         first = self._place or 0
         stretch = slice(first, len(self._headings) if self._place is None else first + SEARCHED)
         headings = self._headings[stretch]
@@ -39,7 +53,14 @@ class Route:
         if distances.min(initial=np.inf) > OFF_ROUTE:
             self._place = None
             return None
-        self._place = place = first + int(distances.argmin())
+        place = first + int(distances.argmin())
+        if self._place is not None and place > self._place and not exact:
+            left = 1j * np.exp(1j * self._headings[place])
+            offset = ((self._points[place] - here) / left).real
+            misplaced = offset - clamp(offset, *lane)
+            self.shift += left * misplaced * min(LEARNING * (place - self._place) * SPACING, 1.0)
+            self.shift /= max(abs(self.shift) / LARGEST_SHIFT, 1.0)
+        self._place = place
 
         def ahead(distance: float) -> int:
             return min(place + round(distance / SPACING), len(self._headings) - 1)
@@ -50,7 +71,9 @@ class Route:
         seen = (point - here) * np.exp(-1j * yaw)
         return Guidance(
             turn=wrap_angle(self._headings[ahead(EXIT_DISTANCE)] - yaw),
-            curvature=pursuit_curvature(seen.real, seen.imag) if exact else None,
+            curvature=pursuit_curvature(seen.real, seen.imag),
+            exact=exact,
+            at_junction=at_junction,
             sharpest=self._curvatures[place : ahead(speed**2 / (2 * SLOWING)) + 1].max(initial=0.0),
             remaining=(len(self._headings) - 1 - place) * SPACING,
         )

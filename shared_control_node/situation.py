@@ -1,11 +1,15 @@
 """What is known at the moment of a decision. Whatever is stale or not finite is None."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from guardian_core import messages as msg
 from guardian_core.numeric import Floats
+from shared_control_node.forecast import mirrored, track_rows
 from shared_control_node.road import Road
+
+PARKING_SPEED = 10 / 3.6  # m/s
 
 
 class Command(NamedTuple):
@@ -27,12 +31,23 @@ class Guidance(NamedTuple):
 
     turn: float
     """rad to the left, from the car's heading to the route's a little further on."""
-    curvature: float | None
-    """That follows it, where the car's place on it is known to centimetres."""
+    curvature: float
+    """That follows it."""
+    exact: bool
+    """The car's place on it is known to centimetres, and not to a metre or two."""
     sharpest: float
     """The greatest curvature within braking distance."""
     remaining: float
     """m to its end."""
+    at_junction: bool = False
+
+
+class Rules(NamedTuple):
+    """What signs, signals and the map ask. Distances are m from base_link."""
+
+    speed_limit: float = math.inf
+    stop_sign: float = math.inf
+    red_light: float = math.inf
 
 
 @dataclass(frozen=True)
@@ -50,7 +65,33 @@ class Situation:
     guidance: Guidance | None = None
     signal: int = 0
     """1 for left and -1 for right."""
+    accelerating: bool = False
+    """The driver's foot is on that pedal."""
     may_steer: bool = True
+    reverse: bool = False
+    cruise_speed: float | None = None
+    rules: Rules = field(default_factory=Rules)
+    parking: msg.Parking | None = None
+    reported: Floats = field(default_factory=lambda: track_rows([]))
+    """What other cars say of themselves by radio. It never reaches the guard."""
+
+    def facing_travel(self) -> "Situation":
+        """In reverse: its mirror image, in which the car goes forwards on no known road."""
+        if not self.reverse:
+            return self
+        ego = self.ego._replace(speed=-self.ego.speed, acceleration=-self.ego.acceleration)
+        tracks = None if self.tracks is None else mirrored(self.tracks)
+        return replace(
+            self,
+            ego=ego,
+            tracks=tracks,
+            modes=None,
+            road=None,
+            guidance=None,
+            may_steer=False,
+            rules=Rules(),
+            reported=mirrored(self.reported),
+        )
 
     def nearest_mode(self, curvature: float) -> msg.SteeringMode | None:
         def distance(mode: msg.SteeringMode) -> float:

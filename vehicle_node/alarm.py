@@ -4,12 +4,18 @@ from typing import Protocol
 
 from guardian_core import messages as msg
 from guardian_core import topics
+from guardian_core.dangers import Danger
 from guardian_core.node import Health, Node, NoParameters, Output, every, on
 from guardian_core.stamps import header_at
 from guardian_core.watchdog import Watchdog
 from vehicle_node.alerts import TUNES, Alert, sound
 
-_REPEATED = (Alert.TAKEOVER, Alert.WARNING, Alert.STACK_LOST)
+_REPEATED = (
+    Alert.TAKEOVER,
+    Alert.WARNING,
+    Alert.STACK_LOST,
+    *(it for it in Danger if not it.is_notice),
+)
 
 
 class Speaker(Protocol):
@@ -33,12 +39,12 @@ class AlarmNode(Node[NoParameters]):
         self._speaker = speaker
         self._sounds = {alert: sound(alert) for alert in TUNES}
         self._heartbeat = Watchdog(topics.HEARTBEAT_PERIOD)
-        self._alert, self._reason = Alert.NONE, ""
+        self._alert, self._reason, self._danger = Alert.NONE, "", ""
 
     @on(topics.ALERT)
     def handle_alert(self, alert: msg.Alert) -> None:
         self._heartbeat.feed(self.steady)
-        self._sound(Alert(alert.kind), alert.reason)
+        self._sound(Alert(alert.kind), alert.reason, alert.danger)
 
     @every(0.02)
     def listen_for_heartbeat(self) -> None:
@@ -50,7 +56,7 @@ class AlarmNode(Node[NoParameters]):
         """Falls silent if the speaker fails, which the vehicle node takes as a fault."""
         if not (self._speaker and self._speaker.broken):
             self.sounding.publish(
-                msg.Alert(header_at(self.now, ""), self._alert.value, self._reason)
+                msg.Alert(header_at(self.now, ""), self._alert.value, self._reason, self._danger)
             )
 
     def health(self) -> Health:
@@ -58,10 +64,11 @@ class AlarmNode(Node[NoParameters]):
             return Health(msg.DiagnosticStatus.ERROR, "the speaker command fails; try it by hand")
         return Health()
 
-    def _sound(self, alert: Alert, reason: str) -> None:
-        changed, self._alert, self._reason = alert is not self._alert, alert, reason
-        speaker = self._speaker
-        if speaker and alert in TUNES and (changed or (alert in _REPEATED and not speaker.busy)):
-            speaker.play(self._sounds[alert])
+    def _sound(self, alert: Alert, reason: str, danger: str = "") -> None:
+        changed = (alert, danger) != (self._alert, self._danger)
+        self._alert, self._reason, self._danger = alert, reason, danger
+        speaker, tune = self._speaker, Danger(danger) if danger else alert
+        if speaker and tune in TUNES and (changed or (tune in _REPEATED and not speaker.busy)):
+            speaker.play(self._sounds[tune])
         if changed:
             self.announce()

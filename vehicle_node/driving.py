@@ -14,6 +14,7 @@ from guardian_core.watchdog import Watchdog
 from vehicle_node.alerts import Alert
 from vehicle_node.bus.codec import Frame
 from vehicle_node.bus.link import TICK, Sender
+from vehicle_node.cruise import STEP, Cruise
 from vehicle_node.description import Vehicle
 from vehicle_node.gate import LONGEST_TICK, Gate
 from vehicle_node.listening import PUBLISH_PERIOD, ListeningVehicleNode, frame_message
@@ -48,6 +49,7 @@ class DrivingVehicleNode(ListeningVehicleNode):
         self._machine = ModeMachine()
         self._orders = Orders(run_token)
         self._overrides = Overrides(vehicle)
+        self._cruise, self._cruise_button = Cruise(), True
         self._tracking = Tracking(vehicle)
         self._response = ResponseMonitor(vehicle)
         self._gate = Gate(vehicle)
@@ -56,7 +58,7 @@ class DrivingVehicleNode(ListeningVehicleNode):
         self._quiet_from = self._last_tick = self._clock_offset = math.nan
         self._stranger_at = -math.inf
         self._button: Mode | None = mode  # one that is down at start has not been pressed
-        self._announced = Alert.NONE
+        self._announced = Alert.NONE, ""
 
     def start(self) -> None:
         self._quiet_from = self.steady
@@ -72,6 +74,20 @@ class DrivingVehicleNode(ListeningVehicleNode):
     @service("/vehicle/computer")
     def request_computer(self) -> Reply:
         return self._machine.request(Mode.COMPUTER)
+
+    @service("/vehicle/cruise")
+    def set_cruise(self) -> Reply:
+        reply = self._cruise.set(self._reports.speed)
+        self._machine.tell(Alert.ENGAGED if reply.success else Alert.WARNING, reply.message)
+        return reply
+
+    @service("/vehicle/cruise_faster")
+    def raise_cruise(self) -> Reply:
+        return self._cruise.set(self._cruise.speed + STEP)
+
+    @service("/vehicle/cruise_slower")
+    def lower_cruise(self) -> Reply:
+        return self._cruise.set(self._cruise.speed - STEP)
 
     @on(topics.DECISION)
     def handle_decision(self, decision: msg.Decision) -> None:
@@ -91,6 +107,8 @@ class DrivingVehicleNode(ListeningVehicleNode):
         time, reports, machine, orders = self.steady, self._reports, self._machine, self._orders
         self._overrides.read(reports, time, self._sent.steering_enabled, orders.clearance(time))
         machine.update(time, self._overrides.inputs, self._faults(), orders.mid_stop(time))
+        if self._cruise.watch(machine.state, self._overrides.inputs):
+            machine.tell(Alert.DISENGAGED, "cruise is off")
         self._read_buttons()
 
         mode = machine.state.mode
@@ -102,20 +120,20 @@ class DrivingVehicleNode(ListeningVehicleNode):
         demand = self._tracking.step(demand, reports, drivers_share, granted)
         self._sent = self._gate.limit(demand, time, mode is not Mode.MANUAL, self._hears_car())
         self._transmit()
-        if self._alert() is not self._announced:
+        if (self._alert(), self._danger()) != self._announced:
             self.announce()
 
     @every(PUBLISH_PERIOD)
     def publish_state(self) -> None:
         state, taken = self._machine.state, Input.STEERING_EFFORT in self._overrides.inputs
         may_steer = state in (State.PARALLEL, State.COMPUTER) and not taken
-        self._publish(state.mode, state.value, self._machine.reason, may_steer)
+        self._publish(state.mode, state.value, self._machine.reason, may_steer, self._cruise.speed)
 
     @every(topics.HEARTBEAT_PERIOD)
     def announce(self) -> None:
-        self._announced = self._alert()
+        alert, danger = self._announced = self._alert(), self._danger()
         header = header_at(self.now, "")
-        self.alert.publish(msg.Alert(header, self._announced.value, self._machine.reason))
+        self.alert.publish(msg.Alert(header, alert.value, self._machine.reason, danger))
 
     def stop(self) -> None:
         """Lets go at once, where the kit would otherwise wait for its time-out."""
@@ -162,16 +180,19 @@ class DrivingVehicleNode(ListeningVehicleNode):
         if button and not self._button:
             self._machine.request(button)
         self._button = button
+        if reports.cruise_button and not self._cruise_button:
+            self.set_cruise()
+        self._cruise_button = bool(reports.cruise_button)
 
     def _alert(self) -> Alert:
-        alert, state = self._machine.alert, self._machine.state
-        sent = self._sent
-        acting = sent.steering_enabled or sent.speed_enabled or self._orders.warns(self.steady)
-        return (
-            Alert.WARNING
-            if alert is Alert.NONE and state.mode is Mode.PARALLEL and acting
-            else alert
-        )
+        alert, sent = self._machine.alert, self._sent
+        acting = sent.steering_enabled or (sent.speed_enabled and not self._cruise.on)
+        free = alert is Alert.NONE and self._machine.state.mode is Mode.PARALLEL
+        return Alert.WARNING if free and (acting or self._orders.warns(self.steady)) else alert
+
+    def _danger(self) -> str:
+        is_warning = self._machine.alert is Alert.NONE and self._alert() is Alert.WARNING
+        return self._orders.danger(self.steady) if is_warning else ""
 
     def _transmit(self, everything: bool = False) -> None:
         if not self._may_transmit():

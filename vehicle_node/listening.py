@@ -61,7 +61,9 @@ class _Decoder(Node[NoParameters]):
             return it.wheel_angle
         return self._vehicle.controls.intended_angle(it.wheel_angle, it.driver_torque, it.speed)
 
-    def _publish(self, mode: Mode, state: str, reason: str, may_steer: bool = True) -> None:
+    def _publish(
+        self, mode: Mode, state: str, reason: str, may_steer: bool = True, cruise: float = np.nan
+    ) -> None:
         """What the car no longer reports goes out as NaN, which every reader takes as missing."""
         it, header = self._reports, header_at(self.now, BASE_LINK)
         known = 1.0 if self._hears_car() else np.nan
@@ -77,7 +79,8 @@ class _Decoder(Node[NoParameters]):
                 turn_signal=int(np.sign(it.turn_signal)),
             )
         )
-        motion = known * it.speed, known * steering.curvature(it.wheel_angle)
+        velocity = -it.speed if it.reverse else it.speed
+        motion = known * velocity, known * steering.curvature(it.wheel_angle)
         enabled = self._sent.steering_enabled, self._sent.speed_enabled
         signs = {
             "front_speed": (it.front_speed - it.speed) / max(it.speed, 1.0),
@@ -100,6 +103,8 @@ class _Decoder(Node[NoParameters]):
                 slip,
                 temperature,
                 wipers,
+                bool(it.reverse),
+                cruise,
             )
         )
 

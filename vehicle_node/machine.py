@@ -73,6 +73,11 @@ class ModeMachine:
             self._enter(State(mode.value), alert, f"{mode.value} requested")
         return Reply(not obstacles, self.reason)
 
+    def tell(self, alert: Alert, reason: str) -> None:
+        """Of something that changes no state. Anything more pressing goes first."""
+        if self.alert is Alert.NONE:
+            self._enter(self.state, alert, reason)
+
     def update(self, time: float, inputs: Set[Input], faults: Set[Fault], mid_stop: bool) -> None:
         """`mid_stop` is whether the guardian has begun an emergency stop that is not yet over."""
         known, self._time, self._inputs, self._faults = self._faults, time, inputs, faults

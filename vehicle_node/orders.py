@@ -7,6 +7,7 @@ rest even when nothing else is left running.
 import math
 
 from guardian_core import messages as msg
+from guardian_core.dangers import Danger
 from guardian_core.modes import Sense
 from guardian_core.numeric import all_finite, clamp
 from guardian_core.stamps import seconds
@@ -63,7 +64,15 @@ class Orders:
 
     def warns(self, steady: float) -> bool:
         decision = self._current(steady)
-        return bool(decision and decision.warn)
+        return bool(decision and (decision.warn or decision.warnings or decision.intervening))
+
+    def danger(self, steady: float) -> str:
+        """The most urgent. A mere notice never stands in for the sound of an intervention."""
+        decision = self._current(steady)
+        if not (decision and decision.warnings):
+            return ""
+        danger = Danger(decision.warnings[0].kind)
+        return "" if danger.is_notice and (decision.warn or decision.intervening) else danger.value
 
     def mid_stop(self, steady: float) -> bool:
         return self._emergency is not None and steady - self._moving_at < HOLD_TIME

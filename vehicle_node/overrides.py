@@ -35,6 +35,7 @@ class Overrides:
             Input.BRAKE: reports.brake > PRESSED,
             Input.ACCELERATOR: reports.accelerator > PRESSED and not wrong_pedal,
             Input.KICK_DOWN: reports.accelerator > FLOORED and not wrong_pedal,
+            Input.REVERSE: reports.reverse,
         }
         self.inputs = {it for it, is_present in present.items() if is_present}
 

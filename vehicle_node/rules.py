@@ -13,6 +13,7 @@ class Input(Enum):
     BRAKE = "the brake pedal is pressed"
     ACCELERATOR = "the accelerator is pressed"
     KICK_DOWN = "the accelerator is floored"
+    REVERSE = "the car is in reverse"
 
 
 class Effect(Enum):
@@ -68,6 +69,7 @@ OVERRIDES = {
     Input.BRAKE: _Overrides(Effect.NONE, Effect.GREATER_BRAKING, Effect.DISENGAGE),
     Input.ACCELERATOR: _Overrides(Effect.NONE, Effect.NONE, Effect.YIELD_SPEED),
     Input.KICK_DOWN: _Overrides(Effect.NONE, Effect.YIELD_SPEED, Effect.YIELD_SPEED),
+    Input.REVERSE: _Overrides(Effect.NONE, Effect.YIELD_WHEEL, Effect.DISENGAGE),
 }
 
 SAFE_STATES = {

@@ -26,6 +26,10 @@ class Reports(NamedTuple):
     wipers: float = 0.0
     temperature: float = 0.0
     bookmark_button: float = 0.0
+    cruise_button: float = 0.0
+    """For the guardian's adaptive cruise; `cruise` is the car's own."""
+    reverse: float = 0.0
+    """Speeds and accelerations here are in the direction of travel, whichever that is."""
 
     @property
     def speed(self) -> float:

@@ -5,8 +5,10 @@ import math
 from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.car import Body
+from guardian_core.dangers import in_words
 from guardian_core.frames import BASE_LINK
 from guardian_core.node import Node, NoParameters, Output, every, on
+from guardian_core.numeric import clamp
 from guardian_core.stamps import header_at, seconds
 from viz_node.markers import (
     Colour,
@@ -48,6 +50,8 @@ class SceneNode(Node[NoParameters]):
         self._belief: msg.SteeringBelief | None = None
         self._decision: msg.Decision | None = None
         self._alert: msg.Alert | None = None
+        self._parking: msg.Parking | None = None
+        self._reported: msg.TrackArray | None = None
 
     @on(topics.TRACKS)
     def handle_tracks(self, tracks: msg.TrackArray) -> None:
@@ -69,6 +73,14 @@ class SceneNode(Node[NoParameters]):
     def handle_decision(self, decision: msg.Decision) -> None:
         self._decision = decision
 
+    @on(topics.PARKING)
+    def handle_parking(self, parking: msg.Parking) -> None:
+        self._parking = parking
+
+    @on(topics.REPORTED_TRACKS)
+    def handle_reports(self, tracks: msg.TrackArray) -> None:
+        self._reported = tracks
+
     @on(topics.SOUND)
     def handle_alert(self, alert: msg.Alert) -> None:
         self._alert = alert
@@ -85,6 +97,11 @@ class SceneNode(Node[NoParameters]):
             markers += [lines(it.header, name, ROAD, 0.1, boundaries(it))] * self._fresh(it.header)
         if self._tracks and self._fresh(self._tracks.header):
             markers += _draw_tracks(self._tracks)
+        if self._reported and self._fresh(self._reported.header):
+            outlines = [end for it in self._reported.tracks for end in footprint(it)]
+            markers.append(lines(self._reported.header, "reported", DRIVER, 0.08, outlines))
+        if self._parking and self._fresh(self._parking.header):
+            markers.append(_draw_zones(self._parking, body))
         if self._belief and self._fresh(self._belief.header):
             markers += _draw_belief(header, self._belief)
         if self._decision and self._fresh(self._decision.header):
@@ -118,6 +135,15 @@ def _draw_tracks(tracks: msg.TrackArray) -> list[msg.Marker]:
     ]
 
 
+def _draw_zones(parking: msg.Parking, body: Body) -> msg.Marker:
+    """The shortest line from the body to whatever is in each."""
+    ends: list[Point] = []
+    for it in parking.zones:
+        on_body = clamp(it.x, -body.rear, body.front), clamp(it.y, -body.width / 2, body.width / 2)
+        ends += [(*on_body, 0.5), (it.x, it.y, 0.5)]
+    return lines(parking.header, "parking zones", GUARDIAN, 0.06, ends)
+
+
 def _draw_belief(header: msg.Header, belief: msg.SteeringBelief) -> list[msg.Marker]:
     corners = [it for mode in belief.modes for it in fan(mode.lower, mode.upper, ARC_LENGTH, 0.05)]
     colour = *BOUNDS, 0.1 + 0.4 * belief.trust
@@ -134,10 +160,12 @@ def _draw_decision(header: msg.Header, decision: msg.Decision) -> list[msg.Marke
     status, risk = f"{decision.mode}: {decision.reason}", decision.collision_probability
     if math.isfinite(risk):
         status += f"\nrisk {risk:.0%}"
+    warnings = "\n".join(map(in_words, decision.warnings))
     return [
         lines(header, "driver", DRIVER, 0.15, arc(decision.human.curvature, ARC_LENGTH, 0.1)),
         lines(header, "guardian", GUARDIAN, 0.2, output),
         _words(header, "status", TEXT, -3.0, status),
+        _words(header, "warnings", TRACK, 6.0, warnings),
     ]
 
 

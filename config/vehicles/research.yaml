@@ -23,6 +23,8 @@ can:
     kill_switch: {signal: CONTROLS.KillSwitch}
     mode_button: {signal: CONTROLS.ModeButton}
     bookmark_button: {signal: CONTROLS.Bookmark}
+    cruise_button: {signal: CONTROLS.Cruise}
+    reverse: {signal: CONTROLS.Reverse}
     left_speed: {signal: WHEELS.RearLeft}
     right_speed: {signal: WHEELS.RearRight}
     front_speed: {signal: WHEELS.Front}

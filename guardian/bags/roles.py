@@ -44,6 +44,7 @@ def match_roles(bag: Bag, config: Config) -> Wiring:
     old_input = bag.has(topics.CAN_FRAMES) or bag.has(topics.DECISION)
     passed_on: list[tuple[Topic[Any], bool]] = [
         (topics.CAN_FRAMES, True),
+        (topics.RAW_PACKETS, config.v2x.enabled),
         (topics.DRIVER_INPUT, not old_input),
         (topics.TF_STATIC, not config.rig),
     ]
@@ -55,9 +56,9 @@ def role_name(kind: Topic[Any]) -> str:
     """As in the `inputs` settings, where it is one of them."""
     names = {kind: setting for setting, kind in INPUT_SETTINGS.items()}
     names |= dict.fromkeys(FRONT_IMAGES, "camera") | dict.fromkeys(OTHER_IMAGES, "other_cameras")
-    return (names | {topics.CAN_FRAMES: "can", topics.DRIVER_INPUT: "driver"}).get(
-        kind, "mountings"
-    )
+    return (
+        names | {topics.CAN_FRAMES: "can", topics.DRIVER_INPUT: "driver", topics.RAW_PACKETS: "v2x"}
+    ).get(kind, "mountings")
 
 
 def _of_type(bag: Bag, kind: Topic[Any]) -> list[str]:

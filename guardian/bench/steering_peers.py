@@ -8,6 +8,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,25 +44,34 @@ class _PilotNet(nn.Module):
         return self.head(maps).softmax(dim=1)
 
 
-def peers(frame: Pixels) -> dict[str, Callable[[], object]]:
+def usual_recipe() -> Callable[[Pixels], None]:
     torch.set_num_threads(1)
-    image = cv2.dnn.blobFromImage(frame, 1 / 255, (200, 66))
     one_pass, rng = _PilotNet(1).eval(), np.random.default_rng(0)
     samples = rng.normal(rng.choice([-0.05, 0.0, 0.04], 500), 0.005)[:, None]
 
     @torch.inference_mode()
-    def usual() -> None:
+    def judge(frame: Pixels) -> None:
+        image = torch.from_numpy(_network_input(frame))
         for _ in range(PASSES):
-            one_pass(torch.from_numpy(image))
+            one_pass(image)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # it does not always converge
             BayesianGaussianMixture(n_components=6, random_state=0).fit(samples)
 
+    return judge
+
+
+def peers(frame: Pixels) -> dict[str, Callable[[], object]]:
+    image = _network_input(frame)
     request = _int8_request(_PilotNet(PASSES).eval(), image)
     return {
-        "20 PyTorch passes and scikit-learn's mixture": usual,
+        "20 PyTorch passes and scikit-learn's mixture": partial(usual_recipe(), frame),
         "OpenVINO int8, the 20 passes alone": lambda: request.infer([image]),
     }
+
+
+def _network_input(frame: Pixels) -> Any:
+    return cv2.dnn.blobFromImage(frame, 1 / 255, (200, 66))
 
 
 def _int8_request(network: nn.Module, image: Any) -> Any:

@@ -12,6 +12,7 @@ class Timing:
     ours_ms: float
     peer: str
     peer_ms: float | None
+    note: str = ""
 
 
 def median_ms(*contenders: Callable[[], object], rounds: int = 7, calls: int = 20) -> list[float]:

@@ -9,7 +9,9 @@ from guardian.cli import options
 
 
 @click.command()
-@click.argument("suite", type=click.Choice(["ncap", "hazards", "nuisance", "faults", "steering"]))
+@click.argument(
+    "suite", type=click.Choice(["ncap", "hazards", "nuisance", "faults", "assist", "steering"])
+)
 @options.seed
 @click.option(
     "--limit", type=click.IntRange(1), help="Run only this many cases, drawn by the seed."
@@ -34,7 +36,7 @@ def scenarios(
     from guardian.suites.harness import Trial
     from guardian.workers import Workers
 
-    if (model and suite != "steering") or (vehicle and suite in ("faults", "steering")):
+    if (model and suite != "steering") or (vehicle and suite in ("faults", "assist", "steering")):
         raise click.UsageError(f"The {suite} suite takes no --{'model' if model else 'vehicle'}.")
     load_config(vehicle=vehicle)
     trial = Trial(seed, limit, vehicle or "research", str(model or "shipped"), Workers(cluster))

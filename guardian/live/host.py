@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any
 
 import rclpy
+from guardian_msgs.srv import AtPlace
 from rclpy.parameter import Parameter
 from rosbags.serde import SerdeError
 from std_srvs.srv import Trigger
@@ -27,7 +28,8 @@ from guardian.recorder import RecorderNode
 from guardian.spec import NodeSpec
 from guardian_core import messages as msg
 from guardian_core import topics
-from guardian_core.node import Node, Reply
+from guardian_core.geodesy import Place
+from guardian_core.node import Health, Node, Reply
 from guardian_core.topics import Topic
 
 LONGEST_WAIT = 0.05  # s, so that a request to stop is seen
@@ -101,7 +103,10 @@ class Host:
         """Until `should_stop`, or until a node has finished."""
         while any(it.sim_time and not it.clocks()[0] for it in self._hosted) and not should_stop():
             self._receive(LONGEST_WAIT)
-        timers = [_Timer(self._turn_page, journal.PERIOD, 0.0)]
+        timers = [
+            _Timer(self._turn_page, journal.PERIOD, 0.0),
+            _Timer(self._report_skipped, 1.0, 0.0),
+        ]
         for it in self._hosted:
             it.caller("start")()
             timers += [
@@ -137,6 +142,15 @@ class Host:
         if self._pages.get_subscription_count():
             self._pages.publish(bytes(msg.serialize(page)))
 
+    def _report_skipped(self) -> None:
+        node, now = self._hosted[0].node, self._hosted[0].clocks()[0]
+        for name, count in self._inbox.skipped.items():
+            if name != topics.CLOCK.name:
+                words = "older messages are dropped, as they come faster than they can be used"
+                health = Health(msg.DiagnosticStatus.WARN, words, {"dropped_per_second": count})
+                node.diagnostics.publish(health.report(name, now))
+        self._inbox.skipped.clear()
+
     def _drain(self) -> None:
         while self._pending:
             handler, message = self._pending.popleft()
@@ -150,7 +164,8 @@ class Host:
         node.warm_up()
         hosted = _Hosted(node, ros, ros.get_parameter("use_sim_time").value, self._journal)
         for method, name in node.services().items():
-            ros.create_service(Trigger, name, partial(_answer, hosted.caller(method)))
+            kind = AtPlace if hasattr(getattr(node, method), "takes_place") else Trigger
+            ros.create_service(kind, name, partial(_answer, hosted.caller(method)))
         return hosted
 
     def _advertise(self, hosted: _Hosted) -> list[str]:
@@ -233,6 +248,7 @@ class _Publisher:
             self._ros.publish(bytes(msg.serialize(message)))
 
 
-def _answer(method: Callable[[], Reply], request: Any, response: Any) -> Any:
-    response.success, response.message = method()
+def _answer(method: Callable[..., Reply], request: Any, response: Any) -> Any:
+    place = [Place(request.latitude, request.longitude)] if hasattr(request, "latitude") else []
+    response.success, response.message = method(*place)
     return response

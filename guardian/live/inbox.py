@@ -4,6 +4,7 @@ rclpy's executors rebuild their wait set in Python for every message, which cost
 of our nodes' work. This is the only file that uses rclpy's private API.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -18,6 +19,9 @@ class Inbox:
         self._services = {it.handle.pointer: it for node in ros_nodes for it in node.services}
         sizes = len(self._subscriptions), 0, 0, 0, len(self._services), 0
         self._wait_set = rclpy_implementation.WaitSet(*sizes, context.handle)
+        self._numbers: dict[int, int] = {}
+        self.skipped: Counter[str] = Counter()
+        """On each topic of which only the newest message is kept."""
 
     def wait(self, timeout: float) -> Iterator[tuple[Any, Any]]:
         """Each waiting message with its subscription, once one comes or `timeout` has passed."""
@@ -37,9 +41,17 @@ class Inbox:
                     )
                 ):
                     break
+                if subscription.qos_profile.depth == 1:
+                    self._count_skipped(pointer, taken[1].get("publication_sequence_number"))
                 yield subscription, taken[0]
         for pointer in wait_set.get_ready_entities("service"):
             _serve(self._services[pointer])
+
+    def _count_skipped(self, pointer: int, number: int | None) -> None:
+        if number is not None:
+            before, self._numbers[pointer] = self._numbers.get(pointer, number), number
+            if number > before + 1:
+                self.skipped[self._subscriptions[pointer].topic_name] += number - before - 1
 
 
 def _serve(service: Any) -> None:

@@ -61,7 +61,7 @@ def _sources(package: str) -> dict[str, str]:
     if package == "guardian_msgs":
         return {
             str(it.relative_to(_OURS)): it.read_text()
-            for it in [*files, *sorted(_OURS.glob("msg/*.msg"))]
+            for it in [*files, *sorted(_OURS.glob("*/*"))]
         }
     renamed = {
         it.name: it.read_text()
@@ -88,8 +88,8 @@ def _built(package: str) -> Path:
 def _build(sources: dict[str, str], prefix: Path) -> None:
     log = CACHE / "interfaces.log"
     with tempfile.TemporaryDirectory() as folder, log.open("w") as output:
-        Path(folder, "msg").mkdir()
         for name, text in sources.items():
+            Path(folder, name).parent.mkdir(exist_ok=True)
             Path(folder, name).write_text(text)
         configure = [
             "cmake",

@@ -42,5 +42,5 @@ def _leaves(section: dict[str, Any], prefix: str) -> Iterator[tuple[str, dict[st
     for key, value in section.items():
         if isinstance(value, dict):
             yield from _leaves(value, f"{prefix}{key}.")
-        else:
+        elif value is not None:
             yield prefix + key, section, key

@@ -16,6 +16,7 @@ from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.camera import CameraGeometry
 from guardian_core.car import Body
+from guardian_core.dangers import in_words
 from guardian_core.errors import InputError
 from guardian_core.frames import planar_rotation
 from guardian_core.images import image_pixels
@@ -174,6 +175,9 @@ def _caption(picture: Pixels, moment: _Moment, truth: Truth | None) -> None:
     if (decision := moment.paths.decision) and decision.intervening:
         labels += [("guardian steers", GUARDIAN)] * decision.steer
         labels += [("guardian brakes", GUARDIAN)] * decision.control_speed
+    if decision and decision.mode == "parallel":
+        labels += [(in_words(it), _TRACK) for it in decision.warnings[:1]]
+        labels += [("cruise", _ACTOR)] * (decision.reason == "cruising")
     left = 6
     for text, colour in labels:
         (width, _), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.5, 1)

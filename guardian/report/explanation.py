@@ -7,6 +7,7 @@ from pathlib import Path
 from guardian.bags.reader import Bag
 from guardian_core import messages as msg
 from guardian_core import topics
+from guardian_core.dangers import in_words
 from guardian_core.errors import InputError
 from shared_control_node.choice import Action
 from shared_control_node.evidence import HORIZON, Detector
@@ -33,6 +34,7 @@ def explain(decision: msg.Decision) -> list[str]:
     lines = [f"{decision.mode.capitalize()} mode. {_sentence(decision.reason)}"]
     if math.isfinite(decision.human.curvature):
         lines += _commands(decision)
+    lines += [f"Warning: {in_words(it)}." for it in decision.warnings]
     if decision.audit.options:
         lines += [
             "",

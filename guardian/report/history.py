@@ -56,6 +56,7 @@ class History:
         default_factory=lambda: {name: array("d") for name in TABLES}
     )
     _sounding: str = ""
+    _dangers: set[str] = field(default_factory=set)
 
     def table(self, name: str) -> dict[str, Floats]:
         columns = TABLES[name]
@@ -94,6 +95,10 @@ class History:
         self._rows["decisions"].extend(
             (time, it.armed, it.intervening, *steering, *speed, *beliefs, *timing)
         )
+        for warning in it.warnings:
+            if warning.kind not in self._dangers and it.mode == "parallel":
+                self.warnings.append((time, warning.kind, f"probability {warning.probability:.0%}"))
+        self._dangers = {warning.kind for warning in it.warnings}
         if it.intervening:
             if not self.interventions or time - self.interventions[-1].end > SAME_EPISODE:
                 self.interventions.append(Episode(time, time, [], it))
@@ -114,7 +119,7 @@ class History:
         self._rows["odometry"].extend((time, position.x, position.y, it.twist.twist.linear.x))
 
     def _read_sound(self, time: float, it: msg.Alert) -> None:
-        if it.kind != self._sounding and it.kind in WARNINGS:
+        if it.kind != self._sounding and it.kind in WARNINGS and not it.danger:
             self.warnings.append((time, it.kind, it.reason))
         self._sounding = it.kind
 

@@ -15,6 +15,7 @@ SIZES: dict[ActorKind, tuple[float, float]] = {
     "cyclist": (1.8, 0.55),
     "pedestrian": (0.4, 0.5),
     "child": (0.3, 0.35),
+    "building": (16.0, 16.0),
 }
 _HEADINGS = {
     "along": 0.0,
@@ -23,6 +24,7 @@ _HEADINGS = {
     "rightwards": -math.pi / 2,
 }
 BOXES_EACH = 3
+PULLING_AWAY = 1.5  # m/s^2
 CHILD = 0.66  # of an adult's height
 _DARK = (0.09, 0.08, 0.08)
 
@@ -36,7 +38,7 @@ class Actor:
         """rad from the direction of the road"""
         self._road = road
         self._waiting = True
-        self._veering = 0.0
+        self._veering = self._since_stopping = 0.0
         blue, green, red = rng.uniform(0.1, 0.9, 3)
         self._colour = (blue, green, red)
 
@@ -58,7 +60,11 @@ class Actor:
 
     def _act(self, dt: float) -> None:
         plan = self.plan
-        self.speed = max(self.speed + plan.acceleration * dt, 0.0)
+        self._since_stopping += dt * bool(self._since_stopping or not self.speed)
+        if plan.stands_for is not None and self._since_stopping > plan.stands_for:
+            self.speed = min(self.speed + PULLING_AWAY * dt, plan.speed)
+        else:
+            self.speed = max(self.speed + plan.acceleration * dt, 0.0)
         if plan.moves_to is not None:
             fastest = min(plan.sideways, 0.4 * self.speed)
             sideways = clamp(2 * (plan.moves_to - self.offset), -fastest, fastest)
@@ -81,6 +87,10 @@ class Actor:
                 box(pose, (3.4, 1.7), (0.0, 0.3), _DARK, 0.0),
                 box(pose, self.size, (0.3, 0.95), colour, 0.05),
                 box(pose.ahead(-0.3), (2.4, 1.6), (0.95, 1.45), (0.2, 0.16, 0.13), 0.1),
+            ]
+        if self.plan.kind == "building":
+            return [
+                box(pose, self.size, (3 * floor, 3 * floor + 3), colour, 0.2) for floor in range(3)
             ]
         lower = (1.8, 0.15) if self.plan.kind == "cyclist" else (0.3, 0.38)
         hips, neck, top = (

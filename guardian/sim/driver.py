@@ -46,7 +46,8 @@ class Driver:
         self._noise = Wander(plan.steering_noise, 1.0, rng)
         delay = round(plan.reaction_time / period) + 1
         self._nerves = deque([(0.0, 0.0)] * delay, maxlen=delay)
-        self._lapses = list(plan.lapses)
+        backing = Lapse.model_construct(start=-math.inf, end=math.inf)
+        self._lapses = [backing] if plan.reverses else list(plan.lapses)
         self._held: tuple[float, float] | None = None
         self._alarmed_for: float | None = None
         self._arms, self._jerk, self._jerk_left = RELAXED_ARMS, 0.0, 0.0
@@ -106,6 +107,8 @@ class Driver:
         steered = abs(pull) > FELT_ANGLE
         if steered and self._plan.when_steered == "resists":
             self._arms = TENSE_ARMS
+        if self._plan.reverses:
+            return
         if self._alarmed_for is not None:
             self._alarmed_for += self._period
             if self._alarmed_for >= self._plan.startle_time:

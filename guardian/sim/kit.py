@@ -56,7 +56,7 @@ class Kit:
         self._button, self._pressed_until = 0, -math.inf
         self._fast_frames = 0
         self._steering_fault = False
-        self.cruise = False
+        self.cruise = self.cruise_button = False
         self.steering_enabled = self.speed_enabled = False
         self.alert = self.frames_heard = 0
 
@@ -132,6 +132,8 @@ class Kit:
             brake=pedals.brake,
             mode_button=self._button if time < self._pressed_until else 0,
             cruise=self.cruise,
+            cruise_button=self.cruise_button,
+            reverse=plant.direction < 0,
             turn_signal=turn_signal,
             front_speed=speed * (1 + plant.wheel_slip) + noise * front,
             wipers=self._scenario.weather == "rain",

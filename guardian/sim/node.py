@@ -1,8 +1,9 @@
 """The simulator as a node, so that either runner can run it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import can
@@ -13,6 +14,7 @@ from guardian.sim.driver import Driver
 from guardian.sim.kit import Kit, Pedals
 from guardian.sim.lidar import SimulatedLidar
 from guardian.sim.navigation import SimulatedGnss, SimulatedImu
+from guardian.sim.near_sensors import SimulatedRanger
 from guardian.sim.plant import Plant
 from guardian.sim.scenario import Scenario
 from guardian.sim.truth import Referee, Truth
@@ -23,8 +25,8 @@ from guardian_core.clouds import cloud_message
 from guardian_core.images import jpeg_message
 from guardian_core.modes import Mode
 from guardian_core.node import Node, NoParameters, Output, every
-from guardian_core.rig import Rig, Sensor
-from guardian_core.stamps import header_at
+from guardian_core.rig import Mount, Rig, Sensor
+from guardian_core.stamps import header_at, seconds
 from vehicle_node.bus.link import TICK
 from vehicle_node.description import Vehicle
 
@@ -32,9 +34,13 @@ PHYSICS_STEPS = 2  # in each TICK; the column's servo is unstable with fewer
 THINKING_TICKS = 5
 ENGAGE_AT = 1.0  # s into the drive
 ENGAGED_ALERT = 1
+CRUISE_AT = 1.4  # s into the drive
 RETRY_TIME = 0.5  # s
 AFTERMATH = 0.5  # s shown after a collision
+ARRIVED = 10.0  # m from the end, within which a stop ends the drive
 CRUISE_BAND = 0.5  # m/s^2 wanted either way that a driver leaves to cruise control
+
+_Mounted = tuple[Sensor, int, Callable[[msg.Header], None]]
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,9 @@ class SimulatorNode(Node[NoParameters]):
     images = Output(topics.RAW_COMPRESSED_IMAGE)
     camera_info = Output(topics.RAW_CAMERA_INFO)
     points = Output(topics.RAW_POINTS)
+    scans = Output(topics.RAW_SCAN)
+    echoes = Output(topics.RAW_RANGE)
+    packets = Output(topics.RAW_PACKETS)
     imu = Output(topics.RAW_IMU)
     fix = Output(topics.RAW_FIX)
 
@@ -71,7 +80,11 @@ class SimulatorNode(Node[NoParameters]):
         scenery, hands, kit, sensors = simulation.generators()
         self._world = world = World(scenario, scenery)
         self.plant = Plant(
-            vehicle.car.steering, world.road.lane_pose(0.0), scenario.driver.speed, scenario.grip
+            vehicle.car.steering,
+            world.road.lane_pose(0.0),
+            scenario.driver.speed,
+            scenario.grip,
+            scenario.driver.reverses,
         )
         self._driver = Driver(scenario.driver, vehicle, world, THINKING_TICKS * TICK, hands)
         self.kit = Kit(vehicle, scenario, buses, kit)
@@ -124,7 +137,8 @@ class SimulatorNode(Node[NoParameters]):
     def _think(self, time: float) -> None:
         plant, kit, referee = self.plant, self.kit, self._referee
         referee.watch(self._started + time, plant.pose, plant.speed, self._driver.attentive, kit)
-        if referee.touching or referee.along >= self._world.road.route.length:
+        left = self._world.road.route.length - referee.along
+        if referee.touching or left <= ARRIVED * (plant.speed == 0):
             self._ends_at = min(self._ends_at, time + AFTERMATH * referee.touching)
         self._driver.think(plant, referee.along, referee.off_road)
 
@@ -132,6 +146,7 @@ class SimulatorNode(Node[NoParameters]):
         self._handed_over = self._mode is Mode.COMPUTER and (
             kit.speed_enabled or kit.steering_enabled
         )
+        kit.cruise_button = self._scenario.driver.cruises and CRUISE_AT < time < CRUISE_AT + 0.2
         if kit.alert == ENGAGED_ALERT or self._handed_over:
             self._next_press = math.inf
         elif time >= self._next_press and not kit.cruise and not self._pedals().brake:
@@ -144,22 +159,21 @@ class SimulatorNode(Node[NoParameters]):
         about_to_hand_over = (
             self._mode is Mode.COMPUTER and self._ticks * TICK < ENGAGE_AT + RETRY_TIME
         )
-        if self._handed_over or about_to_hand_over or (self.kit.cruise and content):
+        cruising = self._scenario.driver.cruises and self._ticks * TICK > ENGAGE_AT
+        if self._handed_over or about_to_hand_over or cruising or (self.kit.cruise and content):
             return Pedals(0.0, 0.0)
         return Pedals(*self._vehicle.controls.pedals(wanted))
 
-    def _mount_sensors(
-        self, rig: Rig, rng: np.random.Generator
-    ) -> list[tuple[Sensor, int, Callable[[msg.Header], None]]]:
+    def _mount_sensors(self, rig: Rig, rng: np.random.Generator) -> list[_Mounted]:
         """Each sensor, its phase in ticks and what it does. Real ones do not fire together."""
         plant, weather = self.plant, self._scenario.weather
         looks, rays, shakes, sky = rng.spawn(4)
-        sensors: list[tuple[Sensor, int, Callable[[msg.Header], None]]] = []
+        sensors: list[_Mounted] = []
         if rig.imu:
             imu = SimulatedImu(rig.imu, shakes)
             sensors.append((rig.imu, 0, lambda it: self.imu.publish(imu.read(it, plant))))
         if rig.gnss:
-            gnss = SimulatedGnss(rig.gnss, sky)
+            gnss = SimulatedGnss(rig.gnss, self._world.road.origin, sky)
             sensors.append((rig.gnss, 2, lambda it: self.fix.publish(gnss.read(it, plant))))
         if rig.lidar:
             lidar = SimulatedLidar(rig.lidar, self._world, weather == "rain", rays)
@@ -178,7 +192,30 @@ class SimulatorNode(Node[NoParameters]):
                 self.images.publish(jpeg_message(header, camera.capture(plant.body_to_world())))
 
             sensors.append((rig.camera, 0, capture))
-        return sensors
+
+        def sweep(ranger: SimulatedRanger, header: msg.Header) -> None:
+            self.scans.publish(ranger.scan(header, plant.body_to_world()))
+
+        def ping(ranger: SimulatedRanger, header: msg.Header) -> None:
+            self.echoes.publish(ranger.echo(header, plant.body_to_world()))
+
+        for fitted, read in ((rig.scanners, sweep), (rig.ultrasound, ping)):
+            for phase, it in enumerate(fitted):
+                sensors.append((it, phase, partial(read, SimulatedRanger(it, self._world, rays))))
+        return [*sensors, *self._radio(sky)]
+
+    def _radio(self, rng: np.random.Generator) -> Iterator[_Mounted]:
+        if self._scenario.has_radio:
+            from guardian.sim import roadside  # it needs the v2x extra
+
+            others = roadside.Roadside(self._scenario, self._world, rng.spawn(1)[0])
+
+            def hear(header: msg.Header) -> None:
+                times = seconds(header.stamp), self._ticks * TICK
+                for it in others.packets(*times, self._referee.along):
+                    self.packets.publish(msg.Packet(header, np.frombuffer(it, np.uint8)))
+
+            yield Sensor(frame="radio", mount=Mount(), rate=roadside.RATE), 3, hear
 
 
 def _is_due(tick: int, rate: float) -> bool:

@@ -44,7 +44,9 @@ def on_springs(pose: Pose, forward: float, left: float) -> Floats:
 
 
 class Plant:
-    def __init__(self, steering: Steering, start: Pose, speed: float, grip: float) -> None:
+    def __init__(
+        self, steering: Steering, start: Pose, speed: float, grip: float, reverse: bool = False
+    ) -> None:
         """`grip` is the most acceleration that the road allows in any direction, in m/s^2."""
         self._steering, self._grip = steering, grip
         self._to_centre = (1 - FRONT_SHARE) * steering.wheelbase
@@ -55,6 +57,8 @@ class Plant:
         self._x, self._y, self._yaw = start.ahead(self._to_centre)
         self._slip = self._thrust = 0.0
         self.speed = speed
+        self.direction = -1 if reverse else 1
+        """Speed and acceleration are along it."""
         self.yaw_rate = self.acceleration = 0.0
         self.wheel_angle = self.wheel_rate = 0.0
 
@@ -68,8 +72,13 @@ class Plant:
         """The share by which the driven wheels outrun the car."""
         return SLIP_AT_LIMIT * clamp(self._thrust / self._grip, 0.0, 1.0)
 
+    @property
+    def accelerations(self) -> tuple[float, float]:
+        """Forwards and to the left."""
+        return self.direction * self.acceleration, self.direction * self.speed * self.yaw_rate
+
     def body_to_world(self) -> Floats:
-        return on_springs(self.pose, self.acceleration, self.speed * self.yaw_rate)
+        return on_springs(self.pose, *self.accelerations)
 
     def step(self, dt: float, column_torque: float, thrust: float) -> None:
         """`column_torque` is all that hands and motor apply; `thrust` is in m/s^2 before drag."""
@@ -90,10 +99,11 @@ class Plant:
         widest = math.atan2(cornering * self._steering.wheelbase, self.speed**2)
         road_wheel = clamp(road_wheel, -widest, widest)
 
-        if self.speed < KINEMATIC_BELOW:
+        velocity = self.direction * self.speed
+        if velocity < KINEMATIC_BELOW:
             curvature = math.tan(road_wheel) / self._steering.wheelbase
             self.yaw_rate, self._slip = (
-                self.speed * curvature,
+                velocity * curvature,
                 math.atan(self._to_centre * curvature),
             )
         else:
@@ -101,7 +111,7 @@ class Plant:
             rates = vehicle_dynamics_st(state, [0.0, self.acceleration], self._model)
             self.yaw_rate += rates[5] * dt
             self._slip += rates[6] * dt
-        self._x += self.speed * math.cos(self._yaw + self._slip) * dt
-        self._y += self.speed * math.sin(self._yaw + self._slip) * dt
+        self._x += velocity * math.cos(self._yaw + self._slip) * dt
+        self._y += velocity * math.sin(self._yaw + self._slip) * dt
         self._yaw += self.yaw_rate * dt
         self.speed += self.acceleration * dt

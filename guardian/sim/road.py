@@ -7,8 +7,11 @@ from scipy.spatial import KDTree
 
 from guardian.sim.path import Path, Pose
 from guardian.sim.scenario import Exit, Junction, RoadPlan
+from guardian.sim.town import Town
+from guardian_core.geodesy import Place
 from guardian_core.numeric import Floats
 
+ORIGIN = Place(47.0, 8.0)  # of every road that is not a real one
 SHOULDER = 0.5  # m of surface outside the edge line
 SIDE_ROAD_LENGTH = 140.0  # m; also past both ends of the route, so that no road is seen to stop
 CORNER_RADIUS = 7.5  # m, of the edge line round a right-angle turn
@@ -29,22 +32,11 @@ class Road:
         self.stretches: list[tuple[Path, bool]] = []
         """Every piece of centre line, and whether its lanes are painted."""
 
-        origin = Pose(0.0, 0.0, 0.0)
-        self._pave(Path.arc(origin.ahead(-SIDE_ROAD_LENGTH), SIDE_ROAD_LENGTH))
-        route: list[Path] = []
-        for piece in plan.pieces:
-            start = route[-1].end if route else origin
-            if piece.junction:
-                self.junctions.append(sum(path.length for path in route))
-                route.append(self._pave_junction(start, piece.junction))
-            elif piece.bend and piece.bend.angle_deg:
-                angle, radius = math.radians(piece.bend.angle_deg), piece.bend.radius
-                route.append(self._pave(_turn(start, radius, angle)))
-            else:
-                route.append(self._pave(Path.arc(start, piece.straight or 1.0)))
-        self.route = Path.joined(route)
+        town = plan.town and Town(plan.town)
+        self.origin = town.origin if town else ORIGIN
+        self.route = town.route if town else self._pave_pieces()
         """The centre line."""
-        self._pave(Path.arc(self.route.end, SIDE_ROAD_LENGTH))
+        self.stretches += town.stretches() if town else []
 
         self.segments = np.vstack([_segments(path, painted) for path, painted in self.stretches])
         """(N, 6) of every centre line: both ends, distance along, and 1 where lanes are painted."""
@@ -56,6 +48,23 @@ class Road:
     def beyond_edge(self, points: Floats) -> Floats:
         """How far each of `points` (N, 2) lies off the surface, in m; negative on it."""
         return self._nearest.query(points)[0] - self.edge
+
+    def _pave_pieces(self) -> Path:
+        origin = Pose(0.0, 0.0, 0.0)
+        self._pave(Path.arc(origin.ahead(-SIDE_ROAD_LENGTH), SIDE_ROAD_LENGTH))
+        route: list[Path] = []
+        for piece in self.plan.pieces:
+            start = route[-1].end if route else origin
+            if piece.junction:
+                self.junctions.append(sum(path.length for path in route))
+                route.append(self._pave_junction(start, piece.junction))
+            elif piece.bend and piece.bend.angle_deg:
+                angle, radius = math.radians(piece.bend.angle_deg), piece.bend.radius
+                route.append(self._pave(_turn(start, radius, angle)))
+            else:
+                route.append(self._pave(Path.arc(start, piece.straight or 1.0)))
+        self._pave(Path.arc(route[-1].end, SIDE_ROAD_LENGTH))
+        return Path.joined(route)
 
     def _pave(self, path: Path, painted: bool = True) -> Path:
         self.stretches.append((path, painted))

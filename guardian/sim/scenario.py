@@ -16,7 +16,7 @@ MAX_ROAD_LENGTH = 50_000.0  # m
 Exit = Literal["left", "straight", "right"]
 JunctionKind = Literal["fork", "t", "crossroads"]
 Weather = Literal["day", "dusk", "night", "rain"]
-ActorKind = Literal["car", "cyclist", "pedestrian", "child"]
+ActorKind = Literal["car", "cyclist", "pedestrian", "child", "building"]
 
 
 class Bend(Settings):
@@ -54,8 +54,25 @@ class Piece(Settings):
         return self
 
 
+class Closure(Settings):
+    place: tuple[float, float]
+    heard_at: float = Field(0.0, ge=0)
+    """m into the trip, from which it is announced by radio."""
+
+
+class TownPlan(Settings):
+    """A trip on real streets. Places are latitudes and longitudes."""
+
+    map: str
+    """An OpenStreetMap file."""
+    start: tuple[float, float]
+    goal: tuple[float, float]
+    closure: Closure | None = None
+
+
 class RoadPlan(Settings):
-    pieces: tuple[Piece, ...] = Field(min_length=1, max_length=1000)
+    pieces: tuple[Piece, ...] = Field((), max_length=1000)
+    town: TownPlan | None = None
     lanes: int = Field(1, ge=1, le=3)
     """In each direction. The car keeps to the rightmost."""
     lane_width: float = Field(3.5, ge=2.5, le=5)
@@ -72,6 +89,8 @@ class RoadPlan(Settings):
 
     @model_validator(mode="after")
     def _stay_within_the_limit(self) -> "RoadPlan":
+        if bool(self.pieces) == bool(self.town):
+            raise ValueError("a road has either pieces or a town")
         bends = [piece.bend for piece in self.pieces if piece.bend]
         length = sum(piece.straight or 0 for piece in self.pieces)
         length += sum(bend.radius * abs(math.radians(bend.angle_deg)) for bend in bends)
@@ -93,10 +112,22 @@ class ActorPlan(Settings):
     """It stands still until the car is this far along the route."""
     acts_at: float = Field(0.0, ge=0, le=MAX_ROAD_LENGTH)
     """Its acceleration, and its move sideways, begin when the car is this far."""
+    stands_for: float | None = Field(None, ge=0, le=3600)
+    """s for which it stays at rest after braking, before it pulls away again."""
     moves_to: float | None = Field(None, ge=-100, le=100)
     """Another offset."""
     sideways: float = Field(1.0, gt=0, le=5)
     """m/s at which it moves there"""
+    broadcasts: bool = False
+    """It says where it is by radio."""
+
+
+class Signal(Settings):
+    """A traffic signal, known only by radio."""
+
+    at: float = Field(ge=0, le=MAX_ROAD_LENGTH)
+    red_until: float = Field(ge=0)
+    """s"""
 
 
 class Lapse(Settings):
@@ -136,9 +167,19 @@ class DriverPlan(Settings):
     """s from feeling the guardian act, or the kerb, to the end of a lapse"""
     steering_noise: float = Field(0.0003, ge=0, le=0.005)
     """1/m"""
+    reverses: bool = False
+    """Backs up from the start with the wheel straight, at 2 m/s at most, and never looks."""
+    cruises: bool = False
+    """Sets adaptive cruise, and then leaves the pedals alone."""
     when_steered: Literal["yields", "resists", "startles"] = "yields"
     lapses: tuple[Lapse, ...] = ()
     lane_changes: tuple[LaneChange, ...] = Field((), max_length=500)
+
+    @model_validator(mode="after")
+    def _reverse_slowly(self) -> "DriverPlan":
+        if self.reverses and self.speed > 2:
+            raise ValueError("a driver who reverses needs a speed of 2 m/s at most")
+        return self
 
 
 class Scenario(Settings):
@@ -149,7 +190,13 @@ class Scenario(Settings):
     weather: Weather = "day"
     road: RoadPlan
     actors: tuple[ActorPlan, ...] = Field((), max_length=500)
+    signals: tuple[Signal, ...] = Field((), max_length=20)
     driver: DriverPlan = DriverPlan()
+
+    @property
+    def has_radio(self) -> bool:
+        closure = self.road.town and self.road.town.closure
+        return bool(closure or self.signals) or any(it.broadcasts for it in self.actors)
 
     @property
     def grip(self) -> float:
@@ -158,4 +205,9 @@ class Scenario(Settings):
 
 
 def load_scenario(name_or_path: str) -> Scenario:
-    return settings.load(Scenario, settings.locate("scenarios", name_or_path))
+    path = settings.locate("scenarios", name_or_path)
+    scenario = settings.load(Scenario, path)
+    if not (town := scenario.road.town):
+        return scenario
+    town = town.model_copy(update={"map": settings.beside(path, town.map)})
+    return scenario.model_copy(update={"road": scenario.road.model_copy(update={"town": town})})

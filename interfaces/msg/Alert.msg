@@ -2,3 +2,4 @@
 std_msgs/Header header
 string kind  # none, engaged, disengaged, warning, takeover, unprotected or stack_lost
 string reason
+string danger  # of a warning: the most urgent in force, if any

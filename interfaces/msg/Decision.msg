@@ -5,10 +5,11 @@ Command human                  # what the driver asked for
 Command autonomy               # what the stack would do alone
 Command output                 # what goes to the car
 bool armed                     # able to act
-bool intervening               # parallel mode: the output is not the driver's command
+bool intervening               # parallel mode: the output is neither the driver's command nor cruise's
 bool steer                     # the output's curvature is to be enforced
 bool control_speed             # the output's acceleration is to be enforced
 bool warn                      # the driver is to be warned
+DriverWarning[] warnings       # those in force, the most urgent first
 float64 curvature_lower        # the learned bounds for intervening; infinite where there are none
 float64 curvature_upper
 float64 collision_probability  # within 1.5 s, if nobody changes the requested command

@@ -67,7 +67,9 @@ def test_frames_that_show_no_driving_are_left_out_and_side_cameras_are_corrected
             bag.write(
                 topics.VEHICLE_STATE,
                 now,
-                msg.VehicleState(header, "", "", "", speed, 0.0, step == 7, False, True, 0, 0, 0),
+                msg.VehicleState(
+                    header, "", "", "", speed, 0.0, step == 7, False, True, 0, 0, 0, False, 0
+                ),
             )
             write_frame(bag, now, CAMERA.frame, front, pixels)
         bag.write(topics.RAW_CAMERA_INFO.renamed("/left/info"), now, left.message(header))

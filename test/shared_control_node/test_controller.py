@@ -227,8 +227,8 @@ def test_computer_mode_keeps_a_gap_and_slows_for_bends_and_for_the_end_of_the_ro
     assert acceleration() > 0.5
     assert acceleration(tracks=[track(12, vx=10)]) < -1
     assert acceleration(modes=(0.04,)) < -1
-    assert acceleration(guidance=Guidance(0.0, None, 0.05, 500)) < -1
-    assert acceleration(guidance=Guidance(0.0, None, 0.0, 20)) < -1
+    assert acceleration(guidance=Guidance(0.0, 0.0, False, 0.05, 500)) < -1
+    assert acceleration(guidance=Guidance(0.0, 0.0, False, 0.0, 20)) < -1
 
 
 @pytest.mark.parametrize(

@@ -167,7 +167,7 @@ def test_every_alert_has_a_sound_of_its_own():
 def test_the_alarm_sounds_when_the_heartbeat_stops(tmp_path):
     with CommandSpeaker(["dd", f"of={tmp_path / 'heard.wav'}", "status=none"]) as speaker:
         alarm = connected(AlarmNode(NoParameters(), speaker))
-        alarm.handle_alert(msg.Alert(header_at(100.0, ""), "none", ""))
+        alarm.handle_alert(msg.Alert(header_at(100.0, ""), "none", "", ""))
         alarm.steady += 0.25
         alarm.listen_for_heartbeat()
         while speaker.busy:
@@ -178,7 +178,7 @@ def test_the_alarm_sounds_when_the_heartbeat_stops(tmp_path):
 def test_a_broken_speaker_stops_the_alarms_own_heartbeat():
     with CommandSpeaker(["false"]) as speaker:
         alarm = connected(AlarmNode(NoParameters(), speaker))
-        alarm.handle_alert(msg.Alert(header_at(100.0, ""), "engaged", ""))
+        alarm.handle_alert(msg.Alert(header_at(100.0, ""), "engaged", "", ""))
         while speaker.busy:
             pass
         alarm.sounding.clear()

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from guardian_core.modes import Mode
 from vehicle_node.alerts import Alert
+from vehicle_node.cruise import Cruise
 from vehicle_node.machine import ModeMachine, State
 from vehicle_node.rules import Fault, Input
 
@@ -72,7 +73,9 @@ def test_manual_is_never_refused():
 @pytest.mark.parametrize("mode", ENGAGED)
 def test_which_inputs_disengage(mode, pressed):
     disengaging = {Input.KILL_SWITCH, Input.CRUISE_OFF}
-    disengaging |= {Input.BRAKE, Input.STEERING_EFFORT} if mode is Mode.COMPUTER else set()
+    disengaging |= (
+        {Input.BRAKE, Input.STEERING_EFFORT, Input.REVERSE} if mode is Mode.COMPUTER else set()
+    )
     unchanged = State(mode.value), Alert.NONE, f"{mode.value} requested"
     expected = (
         (State.MANUAL, Alert.DISENGAGED, pressed.value) if pressed in disengaging else unchanged
@@ -145,3 +148,22 @@ def test_without_a_request_authority_only_ever_shrinks(mode, ticks):
         machine.update(time, *tick)
         assert AUTHORITY[machine.state] <= AUTHORITY[before]
         assert machine.state.mode in (before.mode, Mode.MANUAL)
+
+
+def test_news_is_told_only_when_nothing_more_pressing_is():
+    machine = ModeMachine()
+    machine.tell(Alert.ENGAGED, "first")
+    machine.tell(Alert.WARNING, "second")
+    assert (machine.state, machine.alert, machine.reason) == (State.MANUAL, Alert.ENGAGED, "first")
+
+
+def test_cruise_needs_parallel_mode_and_ends_with_the_brake():
+    cruise = Cruise()
+    cruise.watch(State.BRAKES_ONLY, set())
+    assert not cruise.set(15.0).success
+    cruise.watch(State.PARALLEL, {Input.ACCELERATOR})
+    assert not cruise.set(cruise.speed + 1).success
+    assert cruise.set(99.0).message == "cruise at 130 km/h"
+    assert cruise.watch(State.PARALLEL, {Input.BRAKE})
+    cruise.watch(State.PARALLEL, set())
+    assert not cruise.on

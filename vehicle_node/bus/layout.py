@@ -21,6 +21,7 @@ ReportName = Literal[
     "wheel_angle", "wheel_rate", "driver_torque", "motor_torque", "steering_fault", "left_speed",
     "right_speed", "speed_fault", "accelerator", "brake", "turn_signal", "kill_switch",
     "mode_button", "cruise", "front_speed", "wipers", "temperature", "bookmark_button",
+    "cruise_button", "reverse",
 ]  # fmt: skip
 _NEEDED_COMMANDS = {"steering_enabled", "steering", "speed_enabled"}
 _NEEDED_REPORTS = {

@@ -1,0 +1,1 @@
+"""The live graph under the full rig: from each sensor message to the CAN bus."""

@@ -1,0 +1,126 @@
+"""Runs one graph, and reads its latencies and what it used."""
+
+import os
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+
+from guardian import runs
+from guardian.bench.live.graphs import SOURCES, Variant, plan_for
+from guardian.bench.live.rig import STAMPS
+from guardian.bench.live.stand_ins import TICKS
+from guardian.journal import stamp_of
+from guardian.lockstep import Lockstep
+from guardian_core.node import Node
+from guardian_core.numeric import Floats
+from vehicle_node.bus.link import TICK
+
+SETTLING, SAMPLING = 3.0, 4.0  # s
+SAME_STAMP = 2e-6  # s
+PATHS = {
+    "camera": (
+        "camera.handle_image",
+        "lane.handle_image",
+        "steering.handle_image",
+        "shared_control.handle_belief",
+    ),
+    "lidar": (
+        "lidar.handle_cloud",
+        "obstacles.handle_cloud",
+        "tracking.handle_obstacles",
+        "shared_control.handle_tracks",
+    ),
+}
+_TUNING = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE", "MALLOC_")
+
+
+@dataclass
+class Measured:
+    """Times are in seconds."""
+
+    latencies: dict[str, Floats] = field(default_factory=dict)
+    """Of every message in order; NaN for one that was dropped."""
+    lateness: Floats = field(default_factory=lambda: np.empty(0))
+    engaged: float = 0.0
+    ready_at: float = 0.0
+    samples: list[tuple[float, float, float, float]] = field(default_factory=list)
+    """The time, and the stack's CPU seconds and bytes, and the seconds stolen from each core."""
+
+
+def run_live(variant: Variant, folder: Path, duration: float) -> Measured:
+    """Call it in a new process, as a process has only one fork server and so one environment."""
+    measured, done = Measured(), threading.Event()
+    threading.Thread(target=_sample, args=(measured, done), daemon=True).start()
+    runs.execute(plan_for(variant, folder, duration), True, _TUNING * (variant == "usual"))
+    done.set()
+    with np.load(folder / variant / TICKS) as can, np.load(folder / variant / STAMPS) as rig:
+        (ticks, engaged), decisions = can["ticks"].T, can["decisions"]
+        start, end = ticks[0] + SETTLING, ticks[-1] - 1.0
+        stamps, first = np.unique(decisions[:, 0], return_index=True)
+        for sensor in PATHS:
+            published = rig[sensor][(rig[sensor] > start) & (rig[sensor] < end)]
+            match = np.searchsorted(stamps, published - SAME_STAMP).clip(max=len(stamps) - 1)
+            latencies = decisions[first[match], 1] - published
+            arrived = np.abs(stamps[match] - published) < SAME_STAMP
+            measured.latencies[sensor] = np.where(arrived, latencies, np.nan)
+    measured.lateness = _lateness(ticks[ticks > start])
+    measured.engaged, measured.ready_at = engaged[ticks > start].mean(), ticks[0]
+    measured.samples = [it for it in measured.samples if start < it[0] < end]
+    return measured
+
+
+def _lateness(ticks: Floats) -> Floats:
+    """Of the next frame to go out after each was due, so that a skipped one counts as late."""
+    phases = np.exp(2j * np.pi * (ticks - ticks[0]) / TICK)
+    usual = ticks[0] + np.angle(phases.mean()) / (2 * np.pi) * TICK
+    earliest = np.percentile((ticks - usual + TICK / 2) % TICK - TICK / 2, 1)
+    due = np.arange(usual + earliest, ticks[-1], TICK)
+    return (ticks[np.searchsorted(ticks, due - TICK / 20)] - due).clip(0)
+
+
+def _sample(measured: Measured, done: threading.Event) -> None:
+    while not done.wait(SAMPLING):
+        with suppress(psutil.Error):  # the run is ending
+            ours = psutil.Process()
+            stack = [it for it in ours.children(recursive=True) if it.name() not in SOURCES]
+            busy = sum(sum(it.cpu_times()[:2]) for it in stack)
+            memory = sum(it.memory_full_info().pss for it in (ours, *stack))
+            stolen = psutil.cpu_times().steal / (os.cpu_count() or 1)
+            measured.samples.append((time.time(), busy, memory, stolen))
+
+
+class _Stopwatch(Lockstep):
+    spent: dict[str, dict[int, float]]
+
+    def after(
+        self, delay: float, action: Callable[[], object], node: Node[Any] | None = None
+    ) -> None:
+        if node and isinstance(action, partial):
+            handler = f"{node.name}.{action.func.__name__}"
+            for path in (path for path, handlers in PATHS.items() if handler in handlers):
+                action = partial(self._timed, self.spent[path], stamp_of(action.args[0]), action)
+        super().after(delay, action, node)
+
+    def _timed(self, spent: dict[int, float], stamp: int, action: Callable[[], object]) -> None:
+        started = time.perf_counter()
+        action()
+        spent[stamp] += time.perf_counter() - started
+
+
+def computing(folder: Path, duration: float) -> dict[str, Floats]:
+    """The seconds of work on each message of each path, with nothing else running."""
+    runner = _Stopwatch(plan_for("ours", folder, duration), runs.SIMULATION_START, recording=False)
+    runner.spent = {path: defaultdict(float) for path in PATHS}
+    (folder / "ours" / "run").mkdir(exist_ok=True)
+    with runner:
+        runner.run()
+    return {path: np.array(list(spent.values())[10:]) for path, spent in runner.spent.items()}

@@ -1,0 +1,106 @@
+"""`guardian bench live`, `soak` and `flood`."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from importlib.util import find_spec
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+
+from guardian.bench.live.graphs import Variant, record
+from guardian.bench.live.measuring import Measured, computing, run_live
+from guardian.bench.timing import Timing
+from guardian_core.errors import InputError
+from guardian_core.numeric import Floats
+
+SHORT, LONG = 30.0, 1800.0  # s
+ALLOWANCE, LATE = 0.005, 0.005  # s
+PERCENTILES = {"median": 50, "99th percentile": 99}
+
+
+def time_live(data: Path) -> Iterator[Timing]:
+    with _recording(data) as folder:
+        work = computing(folder, SHORT)
+        ours, floor = _measure("ours", folder, 2 * SHORT), _measure("floor", folder, SHORT)
+        has_peers = all(map(find_spec, ("torch", "sklearn", "open3d", "pypatchworkpp", "kiss_icp")))
+        usual = _measure("usual", folder, SHORT) if has_peers else None
+    for sensor, latencies in ours.latencies.items():
+        for words, share in PERCENTILES.items():
+            name, took = f"{sensor} to CAN, {words}", _ms(latencies, share)
+            least, own = _ms(floor.latencies[sensor], share), _ms(work[sensor], share)
+            peer = f"the floor ({least:.1f}), computing ({own:.1f}) and 5 ms"
+            yield Timing(name, took, peer, least + own + 1000 * ALLOWANCE, _dropped(latencies))
+            if usual:
+                theirs = usual.latencies[sensor]
+                yield Timing(name, took, "the usual recipe", _ms(theirs, share), _dropped(theirs))
+    yield from _resources(ours)
+
+
+def time_soak(data: Path) -> Iterator[Timing]:
+    with _recording(data) as folder:
+        ours = _measure("ours", folder, LONG)
+    for sensor, latencies in ours.latencies.items():
+        first, *_, last = np.array_split(latencies, 6)
+        for words, share in PERCENTILES.items():
+            name = f"{sensor} to CAN in the last 5 of 30 minutes, {words}"
+            yield Timing(
+                name, _ms(last, share), "the first 5", _ms(first, share), _dropped(latencies)
+            )
+    yield from _resources(ours)
+
+
+def time_flood(data: Path) -> Iterator[Timing]:
+    with _recording(data) as folder:
+        ours = _measure("flood", folder, SHORT)
+    for sensor, latencies in ours.latencies.items():
+        for words, share in PERCENTILES.items():
+            name = f"{sensor} to CAN at three times the rates, {words}"
+            yield Timing(name, _ms(latencies, share), "", None, _dropped(latencies))
+    yield from _resources(ours)
+
+
+@contextmanager
+def _recording(data: Path) -> Iterator[Path]:
+    if not (data / "kitti").is_dir():
+        raise InputError(
+            f"the live benchmark plays real scans; put a KITTI drive in {data / 'kitti'}"
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        record(data / "kitti", Path(folder))
+        yield Path(folder)
+
+
+def _measure(variant: Variant, folder: Path, duration: float) -> Measured:
+    launched = time.time()
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        measured = pool.submit(run_live, variant, folder, duration).result()
+    measured.ready_at -= launched
+    return measured
+
+
+def _resources(it: Measured) -> Iterator[Timing]:
+    (start, *_), (end, *_) = first, last = it.samples[0], it.samples[-1]
+    _, busy, _, stolen = np.subtract(last, first) / (end - start)
+    sixths = np.array_split([sample[2] / 1e6 for sample in it.samples], min(6, len(it.samples)))
+    memory = f"{sixths[0].mean():.0f} MB at first and {sixths[-1].mean():.0f} MB at last"
+    yield Timing("CPU time in each second", round(1000 * busy), "", None, memory)
+    late = f"{np.mean(it.lateness > LATE):.3%} over 5 ms; {stolen:.2%} of time stolen"
+    late += f"; engaged for {it.engaged:.0%}"
+    yield Timing(
+        "lateness of CAN frames, 99.9th percentile", _ms(it.lateness, 99.9), "", None, late
+    )
+    yield Timing("from launch to the first CAN tick", round(1000 * it.ready_at), "", None)
+
+
+def _ms(times: Floats, percentile: float) -> float:
+    """Infinite if nothing arrived."""
+    arrived = times[np.isfinite(times)]
+    return round(1000 * float(np.percentile(arrived, percentile)), 2) if len(arrived) else np.inf
+
+
+def _dropped(latencies: Floats) -> str:
+    return f"{np.isnan(latencies).sum()} of {len(latencies)} dropped"

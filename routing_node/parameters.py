@@ -1,0 +1,17 @@
+"""The `routing` section of the configuration."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from guardian_core.settings import Settings
+
+
+class RoutingParameters(Settings):
+    map: str = ""
+    """An OpenStreetMap file. Without one there is no routing."""
+    vehicle: Literal["taxi", "bus"] = "taxi"
+    goal: tuple[float, float] | None = None
+    """Latitude and longitude to make for from the start."""
+    lane_offset: float = Field(-1.75, ge=-10, le=10)
+    """m left of the middle of a two-way road. Positive where traffic keeps left."""

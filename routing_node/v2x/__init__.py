@@ -1,0 +1,1 @@
+"""Messages between vehicles and the roadside."""
