@@ -1,165 +1,175 @@
-"""Iterated local search for a tour: kick it, mend it near the kick, and keep it if it is no worse.
+"""Iterated local search for a tour: kick it, mend it near the kick, and keep it unless much worse.
 
 Two moves mend: swapping neighbouring stretches, which keeps every direction, and reversing one.
+A tour is two rows: the stops in order, and each stop's place in that order.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from guardian_core.numeric import Floats, Ints, kernel
 
-NEIGHBOURS = 7
-KICKS_PER_STOP, MOST_KICKS = 60, 25_000  # without a better tour, after which it stops
-MOST_WORK = 3e7  # kicks times stops
+NEIGHBOURS = 8
+KICKS_PER_PAIR, MOST_KICKS = 1, 24_000  # the kicks grow with the square of the stops
 LONGEST_KICK = 30  # stops in each stretch that a kick moves
-WARMTH = 0.25  # of a mean leg, by which a tour may typically be worse and still be kept
-GAIN = 1e-9  # of a mean leg; any less is rounding
+LONGEST_REVERSAL = 30  # stops, where costs are asymmetric and each leg must be priced again
+WARMTH = 0.7  # short legs, by which a kept tour may typically be worse; it cools to nothing
+GAIN = 1e-7  # of a short leg; any less is rounding
 
 
-class _Tour(NamedTuple):
-    order: Ints
-    places: Ints
-    """Of each stop, in the order."""
-    uphill: Floats
-    """How much more the tour up to each place costs when driven backwards."""
+class _Problem(NamedTuple):
+    costs: Floats
+    nearest: Ints
+    symmetric: bool
+    leg: float
 
 
-def iterated_search(costs: Floats, start: Ints) -> Ints:
-    apart = costs + np.diag(np.full(len(costs), np.inf))
-    nearest = np.ascontiguousarray(np.argsort(apart, axis=1)[:, : min(NEIGHBOURS, len(costs) - 1)])
-    leg = max(float(np.abs(np.take_along_axis(costs, nearest[:, :2], 1)).mean()), 1e-9)
-    return _search(costs, nearest, start, leg, np.random.default_rng(0))
+def iterated_search(costs: Floats, start: Ints, enough: float) -> Ints:
+    count = len(costs)
+    apart = np.where(np.eye(count, dtype=bool), np.inf, costs)
+    nearest = np.ascontiguousarray(np.argsort(apart, axis=1)[:, : min(NEIGHBOURS, count - 1)])
+    leg = max(float(costs[np.arange(count), nearest[:, :2].T].mean()), 1e-9)
+    problem = _Problem(costs, nearest, bool((costs == costs.T).all()), leg)
+    kicks = min(KICKS_PER_PAIR * count**2, MOST_KICKS)
+    dice = np.random.default_rng(0).random((kicks, 5))
+    tour = np.array([start, np.argsort(start)])
+    best, pending = tour.copy(), np.concatenate([start] * 7)
+    _search(problem, tour, tour.copy(), best, pending, dice, enough)
+    return best[0]
 
 
 @kernel
 def _search(
-    costs: Floats, nearest: Ints, start: Ints, leg: float, rng: np.random.Generator
-) -> Ints:
-    count = len(start)
-    tour = _Tour(start.copy(), np.empty(count, np.int64), np.zeros(count + 1))
-    pending = np.empty(7 * count + 8, np.int64)
-    pending[:count] = start
-    _index(costs, tour)
-    _mend(costs, nearest, tour, pending, count, GAIN * leg)
-    best, kept, excess, stale = tour.order.copy(), tour.order.copy(), 0.0, 0
+    problem: _Problem,
+    tour: Ints,
+    kept: Ints,
+    best: Ints,
+    pending: Ints,
+    dice: Floats,
+    enough: float,
+) -> None:
+    count = tour.shape[1]
     longest = min(LONGEST_KICK, (count - 1) // 3)
-    for _ in range(int(MOST_WORK / count)):
-        at = int(rng.random() * count)
-        first = 1 + int(rng.random() * longest)
-        second = first + 1 + int(rng.random() * longest)
-        third = second + 1 + int(rng.random() * longest)
-        change = _kick(costs, tour, at, (first, second, third), pending)
-        change -= _mend(costs, nearest, tour, pending, 8, GAIN * leg)
-        stale += 1
-        if change < WARMTH * leg * rng.exponential():
-            kept[:], excess = tour.order, excess + change
-            if excess < -1e3 * GAIN * leg:
-                best[:], excess, stale = kept, 0.0, 0
+    cost, change, waiting = 0.0, 0.0, count
+    for place in range(count):
+        cost += problem.costs[tour[0, place], _stop(tour, place + 1)]
+    least = cost
+    for kick in range(len(dice)):
+        change -= _mend(problem, tour, pending, waiting)
+        warmth = WARMTH * problem.leg * (1 - kick / len(dice))
+        if change <= -warmth * math.log(1 - dice[kick, 4]):
+            _copy(tour, kept)
+            cost += change
+            if cost < least - GAIN * problem.leg:
+                _copy(tour, best)
+                least = cost
+            if least <= enough:
+                return
         else:
-            tour.order[:] = kept
-            _index(costs, tour)
-        if stale > min(KICKS_PER_STOP * count, MOST_KICKS):
-            break
-    return best
+            _copy(kept, tour)
+        first = 1 + int(dice[kick, 1] * longest)
+        second = first + 1 + int(dice[kick, 2] * longest)
+        third = second + 1 + int(dice[kick, 3] * longest)
+        at = int(dice[kick, 0] * count)
+        change, waiting = _kick(problem.costs, tour, at, (0, first, second, third), pending), 8
 
 
 @kernel
-def _index(costs: Floats, tour: _Tour) -> None:
-    order, previous = tour.order, tour.order[0]
-    tour.places[previous] = 0
-    for place in range(1, len(order) + 1):
-        stop = order[place] if place < len(order) else order[0]
-        tour.uphill[place] = tour.uphill[place - 1] + costs[stop, previous] - costs[previous, stop]
-        tour.places[stop], previous = place if place < len(order) else 0, stop
+def _copy(tour: Ints, to: Ints) -> None:
+    for row in range(2):
+        for i in range(tour.shape[1]):  # a slice takes seconds longer to compile
+            to[row, i] = tour[row, i]
 
 
 @kernel
-def _after(tour: _Tour, place: int, steps: int) -> int:
-    place += steps
-    return tour.order[place - len(tour.order) if place >= len(tour.order) else place]
+def _wrapped(tour: Ints, place: int) -> int:
+    return place - tour.shape[1] if place >= tour.shape[1] else place
 
 
 @kernel
-def _steps(tour: _Tour, place: int, stop: int) -> int:
-    steps = tour.places[stop] - place
-    return steps + len(tour.order) if steps < 0 else steps
+def _stop(tour: Ints, place: int) -> int:
+    return tour[0, _wrapped(tour, place)]
 
 
 @kernel
-def _reverse(tour: _Tour, place: int, first: int, last: int) -> None:
-    """The stops from `first` to `last` steps after a place."""
-    order, count = tour.order, len(tour.order)
+def _steps(tour: Ints, place: int, stop: int) -> int:
+    return _wrapped(tour, tour[1, stop] - place + tour.shape[1])
+
+
+@kernel
+def _reverse(tour: Ints, first: int, last: int) -> None:
     for step in range((last - first + 1) // 2):
-        i, j = (place + first + step) % count, (place + last - step) % count
-        order[i], order[j] = order[j], order[i]
+        i, j = _wrapped(tour, first + step), _wrapped(tour, last - step)
+        tour[0, i], tour[0, j] = tour[0, j], tour[0, i]
+        tour[1, tour[0, i]], tour[1, tour[0, j]] = i, j
 
 
 @kernel
-def _kick(costs: Floats, tour: _Tour, at: int, cuts: tuple[int, int, int], ends: Ints) -> float:
+def _kick(costs: Floats, tour: Ints, at: int, cuts: tuple[int, int, int, int], ends: Ints) -> float:
     """A double bridge: three stretches in the opposite order, which no one move undoes."""
-    for i, cut in enumerate((0, cuts[0], cuts[1], cuts[2])):
-        ends[2 * i], ends[2 * i + 1] = _after(tour, at, cut), _after(tour, at, cut + 1)
+    for i in range(8):
+        ends[i] = _stop(tour, at + cuts[i // 2] + i % 2)
     change = 0.0
     for i in range(4):
         change += costs[ends[2 * i], ends[(2 * i + 5) % 8]] - costs[ends[2 * i], ends[2 * i + 1]]
-    for first, last in ((1, cuts[0]), (cuts[0] + 1, cuts[1]), (cuts[1] + 1, cuts[2]), (1, cuts[2])):
-        _reverse(tour, at, first, last)
-    _index(costs, tour)
+        _reverse(tour, at + cuts[i % 3] + 1, at + cuts[min(i + 1, 3)])
     return change
 
 
 @kernel
-def _mend(
-    costs: Floats, nearest: Ints, tour: _Tour, pending: Ints, waiting: int, least: float
-) -> float:
+def _mend(problem: _Problem, tour: Ints, pending: Ints, waiting: int) -> float:
     """Improves round the first `waiting` stops of `pending` until nothing helps; gives the gain."""
-    gained = 0.0
+    gained, count = 0.0, tour.shape[1]
     while waiting:
         waiting -= 1
-        at = tour.places[pending[waiting]]
-        gain, first, second = _best_move(costs, nearest, tour, at, least)
+        at = tour[1, pending[waiting]]
+        gain, first, second = _first_gain(problem, tour, at)
         if not gain:
             continue
-        waiting = min(waiting, len(pending) - 6)
-        for cut in (0, first, second):
-            pending[waiting], pending[waiting + 1] = (
-                _after(tour, at, cut),
-                _after(tour, at, cut + 1),
-            )
+        gained, waiting = gained + gain, min(waiting, len(pending) - 6)
+        for cut in (at, at + first, at + second):
+            pending[waiting], pending[waiting + 1] = _stop(tour, cut), _stop(tour, cut + 1)
             waiting += 2
         if first < second:
-            _reverse(tour, at, 1, first)
-            _reverse(tour, at, first + 1, second)
-        _reverse(tour, at, 1, second)
-        _index(costs, tour)
-        gained += gain
+            # Swapping any two of the three stretches gives the same tour: spare the longest.
+            while count - second < max(first, second - first):
+                at, first, second = _wrapped(tour, at + first), second - first, count - first
+            _reverse(tour, at + 1, at + first)
+            _reverse(tour, at + first + 1, at + second)
+        elif problem.symmetric and 2 * second > count:
+            at, second = _wrapped(tour, at + second), count - second
+        _reverse(tour, at + 1, at + second)
     return gained
 
 
 @kernel
-def _best_move(
-    costs: Floats, nearest: Ints, tour: _Tour, at: int, least: float
-) -> tuple[float, int, int]:
-    """The gain, and where the two stretches after `at` end. If those are equal, it is a reversal."""
-    count, a, after_a = len(tour.order), tour.order[at], _after(tour, at, 1)
-    for b in nearest[a]:
+def _first_gain(problem: _Problem, tour: Ints, at: int) -> tuple[float, int, int]:
+    """The gain, and where the two stretches after `at` end; at one place for a reversal."""
+    costs, nearest, least = problem.costs, problem.nearest, GAIN * problem.leg
+    a, after_a = tour[0, at], _stop(tour, at + 1)
+    for i in range(nearest.shape[1]):
+        b = nearest[a, i]
         saved = costs[a, after_a] - costs[a, b]
         if saved <= 0:
             break
         to_b = _steps(tour, at, b)
-        after_b, before_b = _after(tour, at, to_b + 1), _after(tour, at, to_b - 1)
-        low, high = tour.places[after_a], tour.places[b]
-        uphill = tour.uphill[high] - tour.uphill[low] + tour.uphill[count] * (high < low)
-        gain = saved + costs[b, after_b] - costs[after_a, after_b] - uphill
-        if gain > least:
-            return gain, to_b, to_b
-        for d in nearest[before_b]:
+        after_b, before_b = _stop(tour, at + to_b + 1), _stop(tour, at + to_b - 1)
+        gain = saved + costs[b, after_b] - costs[after_a, after_b]
+        if gain > least and (problem.symmetric or to_b <= LONGEST_REVERSAL):
+            for place in range(at + 1, at + (0 if problem.symmetric else to_b)):
+                here, onward = _stop(tour, place), _stop(tour, place + 1)
+                gain += costs[here, onward] - costs[onward, here]
+            if gain > least:
+                return gain, to_b, to_b
+        for j in range(nearest.shape[1]):
+            d = nearest[before_b, j]
             partial = saved + costs[before_b, b] - costs[before_b, d]
             if partial <= 0:
                 break
-            to_c = (_steps(tour, at, d) or count) - 1
-            c = _after(tour, at, to_c)
+            to_c = _steps(tour, _wrapped(tour, at + 1), d)
+            c = _stop(tour, at + to_c)
             if to_c >= to_b and partial + costs[c, d] - costs[c, after_a] > least:
                 return partial + costs[c, d] - costs[c, after_a], to_b - 1, to_c
     return 0.0, 0, 0

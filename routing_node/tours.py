@@ -1,4 +1,4 @@
-"""The order in which to visit stops: a closed tour from stop 0, on costs that may be asymmetric."""
+"""The order in which to visit stops: a closed tour from stop 0. Costs may be asymmetric."""
 
 from typing import Literal, NamedTuple
 
@@ -24,17 +24,24 @@ class Tour(NamedTuple):
     cost: float
 
 
-def best_tour(costs: Floats, method: Method = "auto") -> Tour:
-    """`costs[i, j]` is from i to j, and infinite where there is no way."""
-    count = len(costs)
+def check_size(count: int, method: Method) -> None:
     if count > MOST_STOPS[method]:
         remedy = "use the default method" if count <= MOST_STOPS["auto"] else "split them up"
         raise InputError(
             f"{count} stops are more than {method} takes, {MOST_STOPS[method]}; {remedy}"
         )
+
+
+def best_tour(costs: Floats, method: Method = "auto", enough: float = -np.inf) -> Tour:
+    """`costs[i, j]` is from i to j: not negative, and infinite where there is no way.
+
+    The search ends early with a tour that costs no more than `enough`.
+    """
+    count = len(costs)
+    check_size(count, method)
     costs = np.where(np.eye(count, dtype=bool), 0.0, costs)
     usable = np.isfinite(costs)
-    finite = np.where(usable, costs, count * np.abs(costs[usable]).max() + 1)
+    finite = np.where(usable, costs, count * costs.max(where=usable, initial=0.0) + 1)
     if method == "brute-force":
         order = _brute_force(finite)
     elif method == "nearest-neighbour" or count < 3:
@@ -42,15 +49,16 @@ def best_tour(costs: Floats, method: Method = "auto") -> Tour:
     elif method == "exact" or count <= (FEW if method == "auto" else 7):
         order = _held_karp(finite)
     else:
-        order = iterated_search(finite, _nearest_neighbour(finite))
-    order = np.roll(order, -int(np.argmin(order)))
-    legs = costs[order, np.roll(order, -1)]
+        order = iterated_search(finite, _nearest_neighbour(finite), float(enough))
+    closed = order.take(np.arange(count + 1) + order.argmin(), mode="wrap")
+    legs = costs[closed[:-1], closed[1:]]
     if not np.isfinite(legs).all():
         stuck = int(np.argmax(legs))
         raise InputError(
-            f"no way leads from stop {order[stuck]} to {np.roll(order, -1)[stuck]}, and no tour was found without it"
+            f"no way leads from stop {closed[stuck]} to stop {closed[stuck + 1]}, counting from 0, "
+            "and no tour was found without that leg; move or remove one of them"
         )
-    return Tour(order.tolist(), float(legs.sum()))
+    return Tour(closed[:-1].tolist(), float(legs.sum()))
 
 
 @kernel

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 from threadpoolctl import threadpool_limits
 
-from guardian.bench import can_frames, control, lidar, runs, steering
+from guardian.bench import can_frames, control, lidar, routing, runs, steering
 from guardian.bench.timing import Timing
 from guardian.outputs import progress
 
@@ -18,6 +18,7 @@ _PARTS: dict[str, Callable[[Path], Iterator[Timing]]] = {
     "lidar": lidar.time_lidar,
     "control": control.time_control,
     "can": can_frames.time_can,
+    "routing": routing.time_routing,
 }
 
 

@@ -69,7 +69,7 @@ def _in_words(total: object) -> str:
 @click.argument(
     "part",
     required=False,
-    type=click.Choice(["replay", "sim", "steering", "lidar", "control", "can"]),
+    type=click.Choice(["replay", "sim", "steering", "lidar", "control", "can", "routing"]),
 )
 @click.option(
     "--data",

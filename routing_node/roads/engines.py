@@ -55,9 +55,8 @@ class Dijkstra:
     def costs(self, sources: Sequence[int], targets: Sequence[Ends]) -> Floats:
         def to(ends: Ends) -> Floats:
             states, extras = np.transpose(ends)
-            return (dijkstra(self._backwards, indices=states)[:, sources] + extras[:, None]).min(
-                axis=0
-            )
+            found = dijkstra(self._backwards, indices=states)[:, sources]
+            return (found + extras[:, None]).min(axis=0)
 
         return np.column_stack([to(ends) for ends in targets])
 
@@ -73,7 +72,10 @@ def contraction_order(graph: RoadGraph) -> Ints:
 
 
 class Hierarchy:
-    """A customisable contraction hierarchy, whose weights change without a rebuild."""
+    """A customisable contraction hierarchy, whose weights change without a rebuild.
+
+    RoutingKit lets only the thread that made it use it.
+    """
 
     def __init__(self, graph: RoadGraph, weights: Ints, order: Ints) -> None:
         import routingkit_cch as kit  # it has no wheel for Arm, where the car needs only `Dijkstra`

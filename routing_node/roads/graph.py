@@ -40,7 +40,7 @@ class RoadGraph:
     edge_of: Ints
     """(S,) for each state."""
     turns: Ints
-    """(T, 2) from state and to state, sorted."""
+    """(T, 2) from state and to state, sorted by the first."""
     angles: Floats
     """(T,) rad to the left; NaN where the road only carries on."""
     districts: Ints
@@ -69,10 +69,8 @@ def build_graph(extract: Extract) -> RoadGraph:
     run = np.append(0.0, np.cumsum(np.linalg.norm(np.diff(earth_centred(places), axis=0), axis=1)))
     stretches = [it.stretch for it in edges]
     edge_of, turns = map(np.array, allowed_turns(stretches, extract.restrictions, extract.barriers))
-    turns, ends = (
-        turns.reshape(-1, 2).astype(int),
-        np.array([(it.start, it.end) for it in stretches]),
-    )
+    turns = turns.reshape(-1, 2).astype(int)
+    ends = np.array([(it.start, it.end) for it in stretches])
 
     leaving, entering = (bearings(places, first) for first in (firsts[1:] - 2, firsts[:-1]))
     before, after = edge_of[turns].T

@@ -38,14 +38,19 @@ class Route:
     @cached_property
     def line(self) -> Floats:
         """(N, 3): latitude, longitude and metres from the start."""
-        graph = self.graph
-        return _trace(
-            graph.places, graph.along, graph.firsts, self.edges, self.start.along, self.end.along
-        )
+        graph, edges, ends = self.graph, self.edges, (self.start.along, self.end.along)
+        line = np.empty(((graph.firsts[edges + 1] - graph.firsts[edges]).sum() + 1, 3))
+        return line[: _trace(graph.places, graph.along, graph.firsts, edges, *ends, line)]
 
     def place_at(self, along: float) -> Place:
         latitudes, longitudes, alongs = self.line.T
         return Place(*(float(np.interp(along, alongs, it)) for it in (latitudes, longitudes)))
+
+    def spot_at(self, along: float) -> Spot:
+        step = min(int(np.searchsorted(self.edge_ends, along)), len(self.edges) - 1)
+        edge = int(self.edges[step])
+        length = self.graph.along[self.graph.firsts[edge + 1] - 1]
+        return Spot(edge, float(np.clip(along - self.edge_ends[step] + length, 0.0, length)))
 
     @cached_property
     def edge_ends(self) -> Floats:
@@ -72,9 +77,8 @@ def _word(angle: float) -> str:
 
 @kernel
 def _trace(
-    places: Floats, along: Floats, firsts: Ints, edges: Ints, start: float, end: float
-) -> Floats:
-    line = np.empty(((firsts[edges + 1] - firsts[edges]).sum() + 1, 3))
+    places: Floats, along: Floats, firsts: Ints, edges: Ints, start: float, end: float, line: Floats
+) -> int:
     count, before = 0, -start
     for number, edge in enumerate(edges):
         last = firsts[edge + 1] - 1
@@ -86,10 +90,9 @@ def _trace(
                 if count == 0 or before + at > line[count - 1, 2] + 1e-6:
                     share = (at - along[i]) / max(along[i + 1] - along[i], 1e-9)
                     for axis in range(2):
-                        line[count, axis] = places[i, axis] + share * (
-                            places[i + 1, axis] - places[i, axis]
-                        )
+                        run = places[i + 1, axis] - places[i, axis]
+                        line[count, axis] = places[i, axis] + share * run
                     line[count, 2] = before + at
                     count += 1
         before += along[last]
-    return line[:count]
+    return count

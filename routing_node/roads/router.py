@@ -15,6 +15,7 @@ from routing_node.roads.snapping import Snapper, Spot
 
 Aim = Literal["fastest", "shortest"]
 UNITS = {"fastest": 1000, "shortest": 100}  # whole costs in a second, and in a metre
+CRAWL = 0.1  # m/s on the slowest open road, which keeps costs within 32 bits
 
 Spots = Sequence[Spot]
 """Any one of them will do."""
@@ -28,11 +29,8 @@ class Router:
         engine: Callable[[RoadGraph, Ints], Engine] = Dijkstra,
     ) -> None:
         self.graph, self.snapper, self.unit = graph, Snapper(graph), UNITS[aim]
-        self._fastest, self._lengths, self._turn_times = (
-            aim == "fastest",
-            graph.lengths,
-            graph.turn_times,
-        )
+        self._fastest = aim == "fastest"
+        self._lengths, self._turn_times = graph.lengths, graph.turn_times
         self._speeds = graph.speeds.copy()
         self._turn_costs = np.round(self._turn_times * self.unit * self._fastest).astype(int)
         self._first_turns = np.searchsorted(graph.turns[:, 0], np.arange(len(graph.edge_of) + 1))
@@ -45,7 +43,8 @@ class Router:
         route = self.route(self.snapper.snap(start, heading), self.snapper.snap(goal))
         if route is None:
             raise InputError(
-                f"no road leads from {start} to {goal}; they may be on different islands, or cut off by a closure"
+                f"no road leads from {start} to {goal}; "
+                "they may be on different islands, or cut off by a closure"
             )
         return route
 
@@ -67,7 +66,7 @@ class Router:
         return self._measured(cost, start, end, np.array([start.edge, *states]))
 
     def table(self, starts: Sequence[Spots], ends: Sequence[Spots]) -> Floats:
-        """The least seconds or metres from each start to each end; infinite where there is no way."""
+        """The least seconds or metres from each start to each end; infinite with no way."""
         exits = [
             (row, state, cost)
             for row, it in enumerate(starts)
@@ -96,7 +95,7 @@ class Router:
 
     def set_speeds(self, edges: Sequence[int], speeds: Floats | float) -> None:
         """m/s. Zero closes a road."""
-        self._speeds[list(edges)] = speeds
+        self._speeds[list(edges)] = np.where(np.greater(speeds, 0), np.maximum(speeds, CRAWL), 0.0)
         turns = np.flatnonzero(np.isin(self.graph.edge_of[self.graph.turns[:, 0]], edges))
         self._engine.change(turns, self._weights(turns))
 
@@ -109,12 +108,9 @@ class Router:
     def _weights(self, turns: Ints) -> Ints:
         edges = self.graph.edge_of[self.graph.turns[turns, 0]]
         speeds = self._speeds[edges]
-        costs = (
-            self._lengths[edges] * self.unit / (np.maximum(speeds, 0.01) if self._fastest else 1.0)
-        )
-        return np.where(
-            speeds > 0, np.maximum(np.round(costs), 1) + self._turn_costs[turns], IMPASSABLE
-        ).astype(int)
+        rates = self.unit / (np.maximum(speeds, CRAWL) if self._fastest else 1.0)
+        costs = np.maximum(np.round(self._lengths[edges] * rates), 1) + self._turn_costs[turns]
+        return np.where(speeds > 0, np.minimum(costs, IMPASSABLE), IMPASSABLE).astype(int)
 
     def _cost(self, edge: int, metres: float) -> int:
         """Whoever is on a road when it closes may still drive off it."""
@@ -122,7 +118,7 @@ class Router:
         return round(metres * self.unit / (speed if self._fastest else 1.0))
 
     def _exits(self, starts: Spots) -> list[tuple[int, Spot, int]]:
-        """The cost of each turn off the starts' edges, with that start and the state that it leads to."""
+        """For each turn off the starts' edges: its cost, the start, and the state it leads to."""
         return [
             (rest + self._turn_costs.item(turn), it, self.graph.turns.item(turn, 1))
             for it in starts
@@ -148,7 +144,8 @@ class Router:
 
     def _measured(self, cost: int, start: Spot, end: Spot, states: Ints) -> Route:
         graph = self.graph
-        edges, turns = graph.edge_of[states], _turns_taken(states, self._first_turns, graph.turns)
+        edges, turns = graph.edge_of[states], self._first_turns[states[:-1]]
+        _find_turns(states, graph.turns, turns)
         metres = self._lengths[edges]
         metres[-1] = end.along
         metres[0] -= start.along
@@ -161,9 +158,8 @@ class Router:
 
 
 @kernel
-def _turns_taken(states: Ints, first_turns: Ints, turns: Ints) -> Ints:
-    taken = first_turns[states[:-1]]
+def _find_turns(states: Ints, turns: Ints, taken: Ints) -> None:
+    """Moves each of `taken` on from its state's first turn to the one into the next state."""
     for i in range(len(taken)):
         while turns[taken[i], 1] != states[i + 1]:
             taken[i] += 1
-    return taken

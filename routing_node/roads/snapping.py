@@ -1,6 +1,7 @@
 """Finds the roads near a place."""
 
 import math
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,14 @@ from guardian_core.numeric import Floats, Ints, kernel
 from routing_node.roads.graph import RoadGraph, bearings
 
 SAMPLING = 20.0  # m along each road, between the points that are searched
-SEARCHED = 24
+SEARCHED = 24  # of those points at first
 FARTHEST = 500.0  # m
 SMALLEST_DISTRICT = 200  # states; a car park or a stub with no way out is no place to start or end
+SMALLEST_NETWORK = 30  # states; a map of a few streets has no main network to keep to
 WRONG_WAY = 40.0  # m of distance that are as bad as facing across a road
 TIE = 0.05  # m
+
+_DISTANCE = attrgetter("distance")
 
 
 class Spot(NamedTuple):
@@ -34,7 +38,8 @@ class Snapper:
     def __init__(self, graph: RoadGraph) -> None:
         self._graph = graph
         sizes = np.bincount(graph.districts)
-        usable = (sizes[graph.districts] >= min(SMALLEST_DISTRICT, sizes[0]))[: len(graph.speeds)]
+        smallest = min(SMALLEST_DISTRICT, sizes[0]) if sizes[0] >= SMALLEST_NETWORK else 0
+        usable = np.bincount(graph.edge_of, sizes[graph.districts] >= smallest) > 0
         self._edge_of = np.repeat(np.arange(len(usable)), np.diff(graph.firsts))
         lengths = np.diff(graph.along)
         segments = np.flatnonzero(
@@ -54,12 +59,17 @@ class Snapper:
         if not place.on_earth:
             raise InputError(f"{place} is not on Earth; give latitude,longitude in degrees")
         point = np.array(pymap3d.geodetic2ecef(*place, 0.0))
-        samples = self._tree.query(point, min(SEARCHED, len(self._segments)))[1]
-        segments = self._segments[np.atleast_1d(samples)]
-        rows = _feet(
-            point, self._points, segments, self._edge_of, self._graph.along, self._bearings
-        )
-        return [Spot(int(edge), *rest) for edge, *rest in rows.tolist()]
+        roads, count = (self._points, self._edge_of, self._graph.along, self._bearings), SEARCHED
+        while True:
+            distances, samples = self._tree.query(point, count)
+            segments = self._segments[samples[: len(self._segments)]]
+            rows = np.empty((count, 4))
+            found = rows[: _feet(point, segments, *roads, rows)].tolist()
+            spots = sorted((Spot(int(edge), *rest) for edge, *rest in found), key=_DISTANCE)
+            # A road that passes as near as the best has a searched point no farther than this.
+            if distances[-1] > math.hypot(spots[0].distance + TIE, SAMPLING / 2):
+                return spots
+            count *= 4
 
     def snap(self, place: Place, heading: float | None = None) -> list[Spot]:
         """The best spot and any as good, such as the same one in the other direction."""
@@ -80,19 +90,28 @@ class Snapper:
 
 @kernel
 def _feet(
-    point: Floats, points: Floats, segments: Ints, edge_of: Ints, along: Floats, bearings: Floats
-) -> Floats:
-    """A row of `Spot` for each edge among the segments."""
-    rows, count = np.empty((len(segments), 4)), 0
+    point: Floats,
+    segments: Ints,
+    points: Floats,
+    edge_of: Ints,
+    along: Floats,
+    bearings: Floats,
+    rows: Floats,
+) -> int:
+    """Fills a row of `Spot` for each edge among the segments, and counts them."""
+    count = 0
     for i in segments:
-        run, seen = points[i + 1] - points[i], point - points[i]
-        share = min(max((run * seen).sum() / max((run * run).sum(), 1e-12), 0.0), 1.0)
-        distance = math.sqrt(((seen - share * run) ** 2).sum())
+        length, ahead, apart = 1e-12, 0.0, 0.0
+        for axis in range(3):
+            run, seen = points[i + 1, axis] - points[i, axis], point[axis] - points[i, axis]
+            length, ahead, apart = length + run * run, ahead + run * seen, apart + seen * seen
+        share = min(max(ahead / length, 0.0), 1.0)
+        distance = math.sqrt(max(apart - share * (2 * ahead - share * length), 0.0))
         row = 0
         while row < count and rows[row, 0] != edge_of[i]:
             row += 1
         if row == count or distance < rows[row, 2]:
-            place = along[i] + share * (along[i + 1] - along[i])
-            rows[row] = float(edge_of[i]), place, distance, bearings[i]
+            rows[row, 0], rows[row, 2], rows[row, 3] = edge_of[i], distance, bearings[i]
+            rows[row, 1] = min(along[i] + share * (along[i + 1] - along[i]), along[i + 1])
         count = max(count, row + 1)
-    return rows[np.argsort(rows[:count, 2], kind="mergesort")]
+    return count

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import fields
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,10 +19,11 @@ from routing_node.roads.router import Aim, Router
 from routing_node.roads.tags import Profile
 
 Method = Literal["hierarchy", "dijkstra"]
+QUICKEST: Method = "hierarchy" if find_spec("routingkit_cch") else "dijkstra"
 
 
 def load_router(
-    path: Path, profile: Profile = "taxi", aim: Aim = "fastest", method: Method = "hierarchy"
+    path: Path, profile: Profile = "taxi", aim: Aim = "fastest", method: Method = QUICKEST
 ) -> Router:
     def graph_arrays() -> dict[str, Any]:
         graph = build_graph(read_extract(path, profile))
@@ -36,20 +38,21 @@ def load_router(
 
 def _cached(path: Path, what: str, build: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     """Under a key that changes with the map, and with the code that reads it."""
-    status, code = (
-        path.stat(),
-        [it.read_bytes() for it in sorted(Path(__file__).parent.glob("*.py"))],
-    )
-    identity = path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns, code
-    file = (
-        user_cache_path("guardian")
-        / f"roads-{hashlib.sha256(repr(identity).encode()).hexdigest()[:16]}-{what}.npz"
-    )
+    status, folder = path.stat(), user_cache_path("guardian") / "roads"
+    code = [it.read_bytes() for it in sorted(Path(__file__).parent.glob("*.py"))]
+    name = f"{_digest(path.resolve())}-{what}"
+    file = folder / f"{name}-{_digest(status.st_size, status.st_ctime_ns, code)}.npz"
     if not file.exists():
         arrays = build()
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=file.parent, delete=False) as draft:
+        folder.mkdir(parents=True, exist_ok=True)
+        for outdated in set(folder.glob(f"{name}-*.npz")) - {file}:
+            outdated.unlink(missing_ok=True)
+        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as draft:
             np.savez(draft, **arrays)
         Path(draft.name).replace(file)
     with np.load(file) as stored:
         return dict(stored)
+
+
+def _digest(*things: object) -> str:
+    return hashlib.sha256(repr(things).encode()).hexdigest()[:16]

@@ -26,28 +26,34 @@ _ACCESS_KEYS = {
     "bus": ("bus", "psv", "motor_vehicle", "vehicle", "access"),
 }
 _OPEN = {"yes", "designated", "permissive", "destination", "official", "unknown", "discouraged"}
-_PASSABLE = {"gate", "lift_gate", "swing_gate", "toll_booth", "border_control", "cattle_grid", "entrance", "no", "height_restrictor", "kerb"}  # fmt: skip
+_PASSABLE = {
+    "gate", "lift_gate", "swing_gate", "toll_booth", "border_control", "cattle_grid", "entrance",
+    "no", "height_restrictor", "kerb",
+}  # fmt: skip
 
 
 def speeds(tags: Tags, profile: Profile) -> tuple[float, float]:
     """m/s along the way and against it; 0 where that is not allowed."""
-    kind, said = tags.get("highway", ""), _access(tags, profile)
+    kind = tags.get("highway", "")
     usual = _USUAL_SPEEDS.get(kind)
     if kind in _BY_PERMISSION:
-        for_buses = profile == "bus" and "bus" in kind and said is not False
-        usual = _BY_PERMISSION[kind] if for_buses or _access(tags, profile, general=False) else None
-    if usual is None or said is False or tags.get("area") == "yes":
+        # `access=yes` on a footpath or a field track is not said of motor traffic.
+        invited = _access(tags, _ACCESS_KEYS[profile][:-2]) or (profile == "bus" and "bus" in kind)
+        usual = _BY_PERMISSION[kind] if invited else None
+    if usual is None or tags.get("area") == "yes":
         return 0.0, 0.0
     forwards, backwards = (
-        KMH * min(_limit(tags, way) or usual, _TOP_SPEEDS[profile]) if allowed else 0.0
-        for way, allowed in zip(("forward", "backward"), _directions(tags, profile), strict=True)
+        KMH * min(_limit(tags, way) or usual, _TOP_SPEEDS[profile])
+        if runs and _access(tags, _ACCESS_KEYS[profile], way) is not False
+        else 0.0
+        for way, runs in zip(("forward", "backward"), _directions(tags, profile), strict=True)
     )
     return forwards, backwards
 
 
 def blocks(tags: Tags, profile: Profile) -> bool:
     """Whether a node with a `barrier` tag stops the vehicle."""
-    said = _access(tags, profile)
+    said = _access(tags, _ACCESS_KEYS[profile])
     if said is not None:
         return not said
     return tags["barrier"] not in _PASSABLE and (tags["barrier"], profile) != ("bus_trap", "bus")
@@ -56,7 +62,7 @@ def blocks(tags: Tags, profile: Profile) -> bool:
 def restriction(tags: Tags, profile: Profile) -> str | None:
     """A relation's `no_...` or `only_...`, unless the vehicle is exempt."""
     keys = _ACCESS_KEYS[profile]
-    if set(re.split(r"\s*;\s*", tags.get("except", ""))) & set(keys):
+    if _values(tags.get("except", "")) & set(keys):
         return None
     rule = next(
         filter(None, map(tags.get, (*(f"restriction:{it}" for it in keys), "restriction"))), ""
@@ -83,17 +89,21 @@ def _limit(tags: Tags, way: str) -> float | None:
     return next(filter(None, (speed_limit(tags[key]) for key in keys if key in tags)), None)
 
 
-def _access(tags: Tags, profile: Profile, general: bool = True) -> bool | None:
-    for key in _ACCESS_KEYS[profile][: None if general else -2]:
-        if key in tags:
-            return bool(_OPEN & set(re.split(r"\s*;\s*", tags[key])))
+def _access(tags: Tags, keys: tuple[str, ...], way: str = "") -> bool | None:
+    for key in keys:
+        if value := tags.get(f"{key}:{way}") or tags.get(key):
+            return bool(_OPEN & _values(value))
     return None
+
+
+def _values(text: str) -> set[str]:
+    return set(re.split(r"\s*[;,]\s*", text.strip().lower()))
 
 
 def _directions(tags: Tags, profile: Profile) -> tuple[bool, bool]:
     keys = *(f"oneway:{it}" for it in _ACCESS_KEYS[profile]), "oneway"
     implied = tags.get("junction") in ("roundabout", "circular") or tags["highway"] == "motorway"
-    oneway = next(filter(None, map(tags.get, keys)), "yes" if implied else "no")
+    oneway = next(filter(None, map(tags.get, keys)), "yes" if implied else "no").strip().lower()
     lanes = (tags.get(key, "") for key in ("busway", "busway:left", "busway:right"))
     if profile == "bus" and "opposite_lane" in lanes:
         return True, True
