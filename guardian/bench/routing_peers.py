@@ -47,7 +47,7 @@ def pyvrp_ms(costs: Floats, target: float, seed: int) -> float:
     """Until PyVRP has a tour of that cost, or `PATIENCE` runs out. Its set-up is not counted."""
     import pyvrp
 
-    matrix = np.where(np.eye(len(costs), dtype=bool), 0, costs).astype(np.int64)
+    matrix: Any = np.where(np.eye(len(costs), dtype=bool), 0, costs).astype(np.int64)
     problem = pyvrp.ProblemData(
         [pyvrp.Location(0, 0) for _ in costs],
         [pyvrp.Client(stop) for stop in range(1, len(costs))],

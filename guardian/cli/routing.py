@@ -18,27 +18,22 @@ if TYPE_CHECKING:
     from routing_node.tours import Method
 
 
-class _PlaceType(click.ParamType):
-    name = "LAT,LON"
+def _place(text: str) -> Place:
+    from guardian_core.geodesy import Place
 
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> Place:
-        from guardian_core.geodesy import Place
-
-        parts = re.split(
-            r"[,;\s]+", value.replace("\N{MINUS SIGN}", "-").replace("°", "").strip("()[] ")
-        )
-        try:
-            place = Place(*map(float, parts))
-        except (TypeError, ValueError):
-            self.fail(f"{value!r} is not a latitude and a longitude, such as 35.899,14.514.")
-        if not place.on_earth:
-            self.fail(f"{value!r} is not on Earth; give degrees, with the latitude first.")
-        return place
+    plain = text.replace("\N{MINUS SIGN}", "-").replace("°", "").strip("()[] ")
+    try:
+        place = Place(*map(float, re.split(r"[,;\s]+", plain)))
+    except (TypeError, ValueError):
+        raise click.BadParameter(
+            f"{text!r} is not a latitude and a longitude, such as 35.899,14.514."
+        ) from None
+    if not place.on_earth:
+        raise click.BadParameter(f"{text!r} is not on Earth; give degrees, latitude first.")
+    return place
 
 
-_PLACE = _PlaceType()
+_PLACE: dict[str, Any] = {"type": _place, "metavar": "LAT,LON"}
 _VEHICLE = click.Choice(["taxi", "bus"])
 _aim = click.option(
     "--shortest",
@@ -53,14 +48,14 @@ _out = options.out(".geojson, .gpx or .html file", default=None)
 
 @click.command()
 @click.argument("osm", type=options.FILE)
-@click.option("--from", "start", type=_PLACE, required=True)
-@click.option("--to", "goal", type=_PLACE, required=True)
+@click.option("--from", "start", **_PLACE, required=True)
+@click.option("--to", "goal", **_PLACE, required=True)
 @click.option(
     "--heading", type=click.FloatRange(0, 360), help="At the start, in degrees from north."
 )
 @click.option("--vehicle", type=_VEHICLE, default="taxi")
 @_aim
-@click.option("--closed", type=_PLACE, multiple=True, help="A point on a closed road; repeatable.")
+@click.option("--closed", **_PLACE, multiple=True, help="A point on a closed road; repeatable.")
 @_out
 @options.as_json
 def route(
@@ -188,7 +183,7 @@ def _car_names(
     callback=_car_names,
     help="A live car that may join as a taxi; repeatable.",
 )
-@click.option("--centre", type=_PLACE, help="Where buses end.  [default: the middle of the roads]")
+@click.option("--centre", **_PLACE, help="Where buses end.  [default: the middle of the roads]")
 @click.option("--host", default="127.0.0.1", help="Any but loopback needs GUARDIAN_FLEET_TOKEN.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8080, help="0 takes a free one.")
 @click.option("--store", type=options.PATH, default="fleet.sqlite", help="Keeps the rides.")

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,9 +16,9 @@ from guardian_core.errors import InputError
 from guardian_core.geodesy import Place
 from routing_node.roads.tags import Profile
 
-BATCH = 10.0  # s
+BATCH, LATE_BATCH = 10.0, 120.0  # s, and s once no more requests come
 BY_BUS = 0.1  # of the requests, where there are taxis too
-CHANCE = 0.9  # with which every rider wants to be on time
+ASKING, NOTICE, CHANCE = 5, 900.0, 0.9  # every fifth asks, 900 s ahead, how to be 90% sure
 # The share of each hour from midnight, with a morning and an evening peak.
 HOURLY = np.array(
     [2, 1, 1, 1, 1, 3, 7, 14, 16, 11, 9, 9, 10, 10, 9, 10, 13, 16, 14, 10, 8, 7, 5, 3]
@@ -31,32 +32,39 @@ class _Request(NamedTuple):
     goal: Place | None
 
 
-class _Told(NamedTuple):
-    pickup: Interval | None
-    allowance: float
-
-
 def simulate_day(services: Mapping[Profile, Service], count: int, seed: int) -> dict[str, Any]:
     """Runs on past midnight until nobody is left, and then counts what the store holds."""
     store, now = Store(":memory:"), 0.0
-    fleet, told, refused = Fleet(services, store, now), {}, 0
-    batches = defaultdict(list)
-    for request in _requests(services, count, np.random.default_rng(seed)):
-        batches[int(request.time // BATCH)].append(request)
+    fleet, refused = Fleet(services, store, now), 0
+    requests = list(_requests(services, count, np.random.default_rng(seed)))
+    orders, questions = defaultdict(list), defaultdict(list)
+    for number, it in enumerate(requests):
+        orders[int(it.time // BATCH)].append(it)
+        if number % ASKING == 0:
+            questions[int((it.time - NOTICE) // BATCH)].append(it)
+    rides: dict[_Request, Ride] = {}
+    pickups: dict[str, Interval] = {}
+    allowances: dict[_Request, float] = {}
     for batch in progress(range(int(24 * 3600 / BATCH)), "the day"):
         now, booked = (batch + 1) * BATCH, []
-        for request in batches[batch]:
+        for request in orders[batch]:
             try:
                 fleet.book(trip := fleet.trip(*request))
                 booked.append(trip)
+                rides[request] = trip.ride
             except InputError:
                 refused += 1
         fleet.step(now)
-        for trip in booked:
-            allowance = -fleet.leave_by(now, trip, 0.0, CHANCE)
-            told[trip.ride.id] = _Told(fleet.times(now, trip).get("pickup"), allowance)
-    while fleet.open and any(it.stops or it.planned(now - BATCH) for it in fleet.vehicles.values()):
-        fleet.step(now := now + BATCH)
+        pickups |= {
+            it.ride.id: fleet.times(now, it).get("pickup", Interval(now, now, now)) for it in booked
+        }
+        for request in questions[batch]:
+            allowances[request] = -fleet.leave_by(now, fleet.trip(now, *request[1:]), 0.0, CHANCE)
+    allowed = {rides[request].id: it for request, it in allowances.items() if request in rides}
+    for _ in progress(repeat(None), "after midnight"):
+        if not (fleet.open and any(it.planned(now) for it in fleet.vehicles.values())):
+            break
+        fleet.step(now := now + LATE_BATCH)
     done = store.with_status("done")
     store.close()
     return {
@@ -65,7 +73,10 @@ def simulate_day(services: Mapping[Profile, Service], count: int, seed: int) -> 
         "refused": refused,
         "lost": count - refused - len(done),
         "ended_h": round(now / 3600, 1),
-        **{kind: _figures([it for it in done if it.kind == kind], told) for kind in services},
+        **{
+            kind: _figures([it for it in done if it.kind == kind], pickups, allowed)
+            for kind in services
+        },
     }
 
 
@@ -74,8 +85,9 @@ def in_words(result: Mapping[str, Any]) -> Iterator[str]:
         if (it := result.get(kind)) and it["rides"]:
             yield (
                 f"By {kind}: {it['rides']} rides; median wait {it['median_wait_min']:.1f} min, "
-                f"longest {it['longest_wait_min']:.0f}; {it['within_interval']:.0%} picked up "
-                f"within the interval; {it['on_time']:.0%} on time when leaving as advised."
+                f"longest {it['longest_wait_min']:.0f}; {it['within_interval']} picked up "
+                f"within the interval; {it['on_time']} of {it['advised']} who asked when to leave "
+                "were on time."
             )
     yield "{served} of {requests} served, {refused} refused, {lost} lost.".format_map(result)
 
@@ -91,18 +103,20 @@ def _requests(
         yield _Request(time, kind, start, None if by_bus else goal)
 
 
-def _figures(rides: list[Ride], told: Mapping[str, _Told]) -> dict[str, float]:
+def _figures(
+    rides: list[Ride], pickups: Mapping[str, Interval], allowed: Mapping[str, float]
+) -> dict[str, float]:
     if not rides:
         return {"rides": 0}
-    requested, picked_up, arrived = np.array(
-        [(it.requested, it.picked_up, it.arrived) for it in rides]
-    ).T
-    earliest, _, latest = np.array([told[it.id].pickup for it in rides]).T
-    allowances = np.array([told[it.id].allowance for it in rides])
-    figures = {
-        "median_wait_min": np.median(picked_up - requested) / 60,
-        "longest_wait_min": np.max(picked_up - requested) / 60,
-        "within_interval": np.mean((earliest <= picked_up) & (picked_up <= latest)),
-        "on_time": np.mean(arrived - requested <= allowances),
+    times = [(it.requested, it.picked_up, it.arrived, allowed.get(it.id, np.nan)) for it in rides]
+    requested, picked_up, arrived, allowance = np.array(times, float).T
+    earliest, _, latest = np.array([pickups[it.id] for it in rides]).T
+    advised = int(np.isfinite(allowance).sum())
+    return {
+        "rides": len(rides),
+        "median_wait_min": round(float(np.median(picked_up - requested)) / 60, 1),
+        "longest_wait_min": round(float(np.max(picked_up - requested)) / 60, 1),
+        "within_interval": int(((earliest <= picked_up) & (picked_up <= latest)).sum()),
+        "advised": advised,
+        "on_time": int((arrived - requested <= allowance).sum()),
     }
-    return {"rides": len(rides)} | {name: round(float(it), 3) for name, it in figures.items()}

@@ -84,10 +84,15 @@ class Fleet:
         return {key[-1]: self._delays.interval(key, now, it) for key, it in self._plan(now, trip)}
 
     def leave_by(self, now: float, trip: Trip, deadline: float, chance: float) -> float:
-        """The last moment to order the ride, so as to arrive by the deadline with that chance."""
+        """The last moment to order the ride, so as to arrive by the deadline with that chance.
+
+        By then other vehicles will be near than now, so it allows for the worse of the present
+        plan and of what the latest riders have met.
+        """
         group, direct = self.services[trip.ride.kind].group(trip), trip.direct.duration
-        guess = max((planned for _, planned in self._plan(now, trip)), default=direct)
-        return deadline - self._trips.allowance(group, direct, guess, chance)
+        kind, planned = next(iter(self._plan(now, trip)), (None, direct))
+        present = self._delays.allowance(kind, planned, chance)
+        return deadline - max(present, self._trips.allowance(group, direct, planned, chance))
 
     def vehicle_of(self, ride: Ride) -> Vehicle | None:
         return self.vehicles.get(ride.vehicle or "") if ride.id in self.open else None

@@ -1,4 +1,4 @@
-"""How late things run, learnt from the latest rides. A wide guess stands in until there are some."""
+"""How late things run, learnt from the latest rides. At first a wide guess stands in."""
 
 from collections import defaultdict, deque
 from collections.abc import Hashable
@@ -29,19 +29,28 @@ class Delays:
 
     def __init__(self) -> None:
         self._ratios: dict[Hashable, deque[float]] = defaultdict(lambda: deque(maxlen=REMEMBERED))
+        self._sorted: dict[Hashable, Floats] = {}
 
     def learn(self, kind: Hashable, planned: float, taken: float) -> None:
         self._ratios[kind].append((taken + SLACK) / (planned + SLACK))
+        self._sorted.pop(kind, None)
+
+    def allowance(self, kind: Hashable, planned: float, chance: float) -> float:
+        """s that are enough with that chance."""
+        return _quantile(self._samples(kind), chance) * (planned + SLACK) - SLACK
 
     def interval(self, kind: Hashable, now: float, planned: float) -> Interval:
-        ratios = np.sort(_topped_up(np.array(self._ratios[kind]), _GUESSES))
-        chosen = ratios[[len(ratios) // 20, len(ratios) // 2, -1 - len(ratios) // 20]]
-        return Interval(*(now + np.maximum(chosen * (planned + SLACK) - SLACK, 0.0)).tolist())
+        times = (max(self.allowance(kind, planned, chance), 0.0) for chance in (0.05, 0.5, 0.95))
+        return Interval(*(now + it for it in times))
+
+    def _samples(self, kind: Hashable) -> Floats:
+        if kind not in self._sorted:
+            self._sorted[kind] = _topped_up(np.array(self._ratios[kind]), _GUESSES)
+        return self._sorted[kind]
 
 
 class Trips:
-    """The time from door to door. Whoever leaves later meets other vehicles than are near now, so
-    it comes from the waits that riders have had, and not from the present one."""
+    """The time from door to door, with the waits that the latest riders have had."""
 
     def __init__(self) -> None:
         self._trips: dict[Hashable, deque[tuple[float, float]]] = defaultdict(
@@ -52,15 +61,21 @@ class Trips:
         self._trips[service].append((wait, (taken + SLACK) / (direct + SLACK)))
 
     def allowance(self, service: Hashable, direct: float, guess: float, chance: float) -> float:
-        """s that are enough with that chance, for a trip that takes `direct` with no detour."""
+        """s that are enough with that chance, for a trip that takes `direct` with no detour.
+
+        Half of the risk is kept in hand, since waits may have grown by the time the rider leaves.
+        """
         waits, ratios = np.reshape(self._trips[service], (-1, 2)).T
         times = _topped_up(waits + ratios * (direct + SLACK), _GUESSES * (guess + SLACK)) - SLACK
-        return float(np.quantile(times, chance, method="higher"))
+        return _quantile(times, (1 + chance) / 2)
 
 
 def _topped_up(seen: Floats, guesses: Floats) -> Floats:
-    """Each ride that has been seen takes the place of a guess."""
+    """Sorted. Each ride that has been seen takes the place of a guess."""
     lacking = max(GUESSED - len(seen), 0)
-    return np.append(
-        seen, guesses[((np.arange(lacking) + 0.5) * GUESSED / max(lacking, 1)).astype(int)]
-    )
+    kept = (np.arange(lacking) + 0.5) * GUESSED / max(lacking, 1)
+    return np.sort(np.append(seen, guesses[kept.astype(int)]))
+
+
+def _quantile(ordered: Floats, chance: float) -> float:
+    return ordered.item(int(chance * len(ordered)))

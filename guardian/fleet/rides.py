@@ -3,6 +3,7 @@
 import secrets
 import sqlite3
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,6 +14,7 @@ from routing_node.roads.tags import Profile
 Status = Literal["waiting", "assigned", "riding", "done", "cancelled"]
 
 APPLICATION, VERSION = int.from_bytes(b"GFLT", "big"), 1
+_PLAIN = "id", "kind", "status", "vehicle", "requested", "picked_up", "arrived"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE rides (
@@ -61,11 +63,7 @@ class Store:
         self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
 
     def save(self, *rides: Ride) -> None:
-        rows = [
-            (it.id, it.kind, it.status, it.vehicle, it.requested, it.picked_up, it.arrived)
-            + (*it.start, *it.goal)
-            for it in rides
-        ]
+        rows = [(*attrgetter(*_PLAIN)(it), *it.start, *it.goal) for it in rides]
         with self._db:
             self._db.executemany("REPLACE INTO rides VALUES (?,?,?,?,?,?,?,?,?,?,?)", rows)
 
@@ -88,6 +86,5 @@ class Store:
 
 
 def _ride(row: tuple[Any, ...]) -> Ride:
-    ride_id, kind, status, vehicle, requested, picked_up, arrived = row[:7]
-    start, goal = Place(*row[7:9]), Place(*row[9:])
-    return Ride(kind, start, goal, requested, status, vehicle, picked_up, arrived, ride_id)
+    plain = dict(zip(_PLAIN, row, strict=False))
+    return Ride(start=Place(*row[-4:-2]), goal=Place(*row[-2:]), **plain)

@@ -9,8 +9,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from typing import Any
 
-from waitress import create_server
+from waitress.server import create_server
+from waitress.wasyncore import close_all
 
 from guardian.fleet.api import LOOPBACK, MAX_BODY_BYTES, Job, Json, create_app
 from guardian.fleet.dispatch import Fleet
@@ -35,7 +37,7 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
         )
     except OSError as error:
         raise InputError(
-            f"cannot listen on {host}, port {port}: {error.strerror}; choose another --host or --port"
+            f"cannot listen on {host}, port {port}: {error.strerror}; change --host or --port"
         ) from None
 
 
@@ -53,17 +55,25 @@ class Server:
     ) -> None:
         self._fleet, self._clock = fleet, clock
         self._jobs: queue.SimpleQueue[tuple[Job, Future[Json]] | None] = queue.SimpleQueue()
-        app = create_app(fleet, self._hand_over, token)
+        app = create_app(fleet, self.hand_over, token)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short queue is no news
-        self._web = create_server(
-            app, sockets=[listener], max_request_body_size=10 * MAX_BODY_BYTES
+        self._channels: dict[int, Any] = {}
+        self._web: Any = create_server(
+            app, self._channels, sockets=[listener], max_request_body_size=10 * MAX_BODY_BYTES
         )
         host, port = listener.getsockname()[:2]
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
     def run(self) -> None:
         """Until `stop`. An error in dispatch ends it too, so that no ride is taken and ignored."""
-        threading.Thread(target=self._web.run, daemon=True).start()
+        (web := threading.Thread(target=self._web.run, daemon=True)).start()
+        try:
+            self._dispatch()
+        finally:
+            self._web.trigger.pull_trigger(lambda: close_all(self._channels))
+            web.join()
+
+    def _dispatch(self) -> None:
         due = self._clock() + BATCH
         while True:
             if (now := self._clock()) >= due:
@@ -81,7 +91,7 @@ class Server:
     def stop(self) -> None:
         self._jobs.put(None)
 
-    def _hand_over(self, job: Job) -> Json:
+    def hand_over(self, job: Job) -> Json:
         answer: Future[Json] = Future()
         self._jobs.put((job, answer))
         return answer.result()

@@ -117,7 +117,7 @@ class SimulatedVehicle(Vehicle):
         self._rng, self._pace = rng, self._new_pace(rng)
 
     def arrivals(self, now: float) -> Iterator[tuple[Stop, float]]:
-        while self.stops and (due := self._leaves + self._takes()) <= now:
+        while self.stops and (due := self._due()) <= now:
             self._pace = self._new_pace(self._rng)
             yield self._arrive(due)
 
@@ -126,10 +126,12 @@ class SimulatedVehicle(Vehicle):
         return route.place_at(self._share(now) * route.distance if self.stops else 0.0)
 
     def _share(self, now: float) -> float:
-        return min(max(now - self._leaves, 0.0) / max(self._takes(), 1e-9), 1.0)
+        if now <= self._leaves:
+            return 0.0
+        return (now - self._leaves) / (due - self._leaves) if now < (due := self._due()) else 1.0
 
-    def _takes(self) -> float:
-        return self._pace * self.stops[0].route.duration
+    def _due(self) -> float:
+        return self._leaves + self._pace * self.stops[0].route.duration
 
     @staticmethod
     def _new_pace(rng: np.random.Generator) -> float:

@@ -17,7 +17,8 @@ from routing_node.roads.snapping import Snapper, Spot
 MOST_STOPS = 500  # on a map, where the costs between them all must be found first
 MAX_STOPS_BYTES, MAX_MATRIX_BYTES = 1_000_000, 100_000_000
 
-_LATITUDE, _LONGITUDE = ("latitude", "lat", "stop_lat"), ("longitude", "lon", "lng", "long", "stop_lon")  # fmt: skip
+_LATITUDE = "latitude", "lat", "stop_lat"
+_LONGITUDE = "longitude", "lon", "lng", "long", "stop_lon"
 _NAME = "name", "stop_name", "stop"
 _NO_WAY = "", "-", "\N{INFINITY}"
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
@@ -63,24 +64,25 @@ def read_matrix(path: Path) -> tuple[list[str], Floats]:
     """The stops' names, and the cost from each row's stop to each column's."""
     table = Table(path, MAX_MATRIX_BYTES)
     rows = list(table.rows(_delimiter(table)))
-    while rows and not any(map(_is_number, rows[0][1][1:] or rows[0][1])):
-        del rows[0]  # a title, or the columns' names
+    header: list[str] = []
+    while rows and not any(map(_is_number, rows[0][1])):
+        header = [it.strip() for it in rows.pop(0)[1] if it.strip()]  # or else a title
     if not rows:
         raise InputError(f"{path}: no costs; give a row of numbers for each stop")
     filled = [[i for i, it in enumerate(cells) if it.strip()] for _, cells in rows]
     first, width = min(it[0] for it in filled), max(it[-1] for it in filled) + 1
     grid = [(cells + [""] * width)[first:width] for _, cells in rows]
     named = not any(_is_number(it[0]) for it in grid) and any(map(_is_name, (it[0] for it in grid)))
-    if not grid[0][0].strip() and len(grid) > 2 and grid[0][1:] == [it[0] for it in grid[1:]]:
-        # Numbers along both edges, which may as well be the costs of a symmetric problem.
-        if [it.strip() for it in grid[0][1:]] in _numberings(len(grid) - 1):
-            rows, grid, named = rows[1:], grid[1:], True
+    if _numbered(grid):
+        rows, grid, named = rows[1:], grid[1:], True
     names = [it.pop(0).strip() if named else f"stop {i}" for i, it in enumerate(grid)]
     if len(grid[0]) != len(grid):
         raise InputError(
             f"{path}: {len(grid)} rows of {len(grid[0])} costs; give a square table, "
             "with words for any names, and quote numbers that have a decimal comma"
         )
+    if named and sorted(header[-len(names) :]) == sorted(names) and header[-len(names) :] != names:
+        raise InputError(f"{path}: the columns are in another order than the rows; sort both alike")
     costs = np.zeros((len(grid), len(grid)))
     for row, ((line, written), cells) in enumerate(zip(rows, grid, strict=True)):
         with table.blaming(line):
@@ -90,8 +92,11 @@ def read_matrix(path: Path) -> tuple[list[str], Floats]:
     return names, costs
 
 
-def _numberings(count: int) -> list[list[str]]:
-    return [[str(first + it) for it in range(count)] for first in (0, 1)]
+def _numbered(grid: list[list[str]]) -> bool:
+    """Whether the stops are counted along both edges, round a corner that is no number."""
+    counts = [[str(first + it) for it in range(len(grid) - 1)] for first in (0, 1)]
+    across, down = [it.strip() for it in grid[0][1:]], [it[0].strip() for it in grid[1:]]
+    return len(grid) > 2 and not _is_number(grid[0][0]) and across == down and across in counts
 
 
 def _delimiter(table: Table) -> str:

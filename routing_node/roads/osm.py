@@ -65,8 +65,9 @@ def _read(file: osmium.io.File, profile: tags.Profile) -> Extract | None:
     """In two passes, as an Overpass export has its nodes last. None if it is too large."""
     extract, roads, points = Extract(), [], 0
     source = osmium.FileProcessor(file, WAY | RELATION)
-    source.with_filter(KeyFilter("highway").enable_for(WAY))
-    source.with_filter(TagFilter(*_RESTRICTIONS).enable_for(RELATION))
+    for kind, wanted in (WAY, KeyFilter("highway")), (RELATION, TagFilter(*_RESTRICTIONS)):
+        wanted.enable_for(kind)
+        source.with_filter(wanted)
     for it in source:
         tagged = dict(it.tags)
         if isinstance(it, osmium.osm.Relation):

@@ -1,6 +1,7 @@
 """Routes between spots, under closures and travel times that may change."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -37,6 +38,7 @@ class Router:
         self._copies: dict[int, list[int]] = {}
         for state in range(len(graph.speeds), len(graph.edge_of)):
             self._copies.setdefault(int(graph.edge_of[state]), []).append(state)
+        self._exits_from = lru_cache(4096)(self._find_exits)  # a fleet asks from the same spots
         self._engine = engine(graph, self._weights(np.arange(len(graph.turns))))
 
     def between(self, start: Place, goal: Place, heading: float | None = None) -> Route:
@@ -76,7 +78,7 @@ class Router:
         reachable = [column for column, it in enumerate(entries) if it]
         costs = np.full((len(starts), len(ends)), np.inf)
         if exits and reachable:
-            rows, states, extras = np.transpose(exits)
+            rows, states, extras = np.array(exits).T
             unique, index = np.unique(states, return_inverse=True)
             found = self._engine.costs(unique.tolist(), [it for it in entries if it])
             np.minimum.at(costs, (rows[:, None], reachable), found[index] + extras[:, None])
@@ -97,6 +99,7 @@ class Router:
         """m/s. Zero closes a road."""
         self._speeds[list(edges)] = np.where(np.greater(speeds, 0), np.maximum(speeds, CRAWL), 0.0)
         turns = np.flatnonzero(np.isin(self.graph.edge_of[self.graph.turns[:, 0]], edges))
+        self._exits_from.cache_clear()
         self._engine.change(turns, self._weights(turns))
 
     def close(self, place: Place) -> list[int]:
@@ -119,11 +122,13 @@ class Router:
 
     def _exits(self, starts: Spots) -> list[tuple[int, Spot, int]]:
         """For each turn off the starts' edges: its cost, the start, and the state it leads to."""
+        return [way_off for it in starts for way_off in self._exits_from(it)]
+
+    def _find_exits(self, start: Spot) -> list[tuple[int, Spot, int]]:
+        rest = self._cost(start.edge, max(self._lengths.item(start.edge) - start.along, 0.0))
+        turns = range(self._first_turns.item(start.edge), self._first_turns.item(start.edge + 1))
         return [
-            (rest + self._turn_costs.item(turn), it, self.graph.turns.item(turn, 1))
-            for it in starts
-            for rest in [self._cost(it.edge, max(self._lengths.item(it.edge) - it.along, 0.0))]
-            for turn in range(self._first_turns.item(it.edge), self._first_turns.item(it.edge + 1))
+            (rest + self._turn_costs.item(it), start, self.graph.turns.item(it, 1)) for it in turns
         ]
 
     def _entries(self, ends: Spots) -> Ends:
