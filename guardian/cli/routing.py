@@ -33,6 +33,10 @@ def _place(text: str) -> Place:
     return place
 
 
+def _printable(name: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", name)
+
+
 _PLACE: dict[str, Any] = {"type": _place, "metavar": "LAT,LON"}
 _VEHICLE = click.Choice(["taxi", "bus"])
 _aim = click.option(
@@ -96,7 +100,7 @@ def route(
     options.show(
         journey.totals | off_road | {"manoeuvres": turns},
         as_json,
-        *(f"{it.along / 1000:7.2f} km  {it.turn:8}{it.road}".rstrip() for it in steps),
+        *(f"{it.along / 1000:7.2f} km  {it.turn:8}{_printable(it.road)}".rstrip() for it in steps),
         f"{journey.summary}. The start is {found.start.distance:.0f} m from its road, "
         f"and the goal {found.end.distance:.0f} m.",
     )
@@ -157,7 +161,7 @@ def tour(
         "order": found.order,
         "names": [names[it] for it in found.order],
     }
-    lines = [f"{it:5}  {names[it]}" for it in found.order]
+    lines = [f"{it:5}  {_printable(names[it])}" for it in found.order]
     options.show(result | totals, as_json, *lines, f"{summary}, back to the first stop.")
 
 

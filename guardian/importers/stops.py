@@ -12,6 +12,7 @@ from guardian.importers.tables import DELIMITERS, LINES_ABOVE, Table, number
 from guardian_core.errors import InputError
 from guardian_core.geodesy import Place
 from guardian_core.numeric import Floats
+from routing_node import tours
 from routing_node.roads.snapping import Snapper, Spot
 
 MOST_STOPS = 500  # on a map, where the costs between them all must be found first
@@ -63,6 +64,9 @@ def _degrees(values: dict[str, str], names: tuple[str, ...]) -> float:
 def read_matrix(path: Path) -> tuple[list[str], Floats]:
     """The stops' names, and the cost from each row's stop to each column's."""
     table = Table(path, MAX_MATRIX_BYTES)
+    most = tours.MOST_STOPS["auto"]
+    if sum(it[:99].strip(DELIMITERS + " \n") != "" for it in table.lines) > most + LINES_ABOVE:
+        raise InputError(f"{path}: over {most} stops; split them up")
     rows = list(table.rows(_delimiter(table)))
     header: list[str] = []
     while rows and not any(map(_is_number, rows[0][1])):
@@ -83,10 +87,13 @@ def read_matrix(path: Path) -> tuple[list[str], Floats]:
         )
     if named and sorted(header[-len(names) :]) == sorted(names) and header[-len(names) :] != names:
         raise InputError(f"{path}: the columns are in another order than the rows; sort both alike")
+    written = "".join("".join(it) for it in grid)
+    if "," in written and "." in written:
+        raise InputError(f"{path}: costs have both commas and points; leave out thousands marks")
     costs = np.zeros((len(grid), len(grid)))
-    for row, ((line, written), cells) in enumerate(zip(rows, grid, strict=True)):
+    for row, ((line, given), cells) in enumerate(zip(rows, grid, strict=True)):
         with table.blaming(line):
-            if len(written) < width - (row == len(grid) - 1):
+            if len(given) < width - (row == len(grid) - 1):
                 raise ValueError("fewer costs than in other rows; write inf where there is no way")
             costs[row] = [0.0 if i == row else _cost(it.strip()) for i, it in enumerate(cells)]
     return names, costs

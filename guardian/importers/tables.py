@@ -16,7 +16,8 @@ class Table:
         if path.stat().st_size > most_bytes:
             raise InputError(f"{path}: over {most_bytes // 10**6} MB; split it up")
         try:
-            self.path, self.lines = path, path.read_text(encoding="utf-8-sig").splitlines()
+            with path.open(encoding="utf-8-sig") as file:
+                self.path, self.lines = path, list(file)
         except UnicodeDecodeError:
             raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from None
 

@@ -96,6 +96,8 @@ def test_a_matrix_reads_the_same_however_it_was_saved(tmp_path, text):
         ("0,1\nfar,0", "line 2: cost 'far' is not a number"),
         ("0,-1\n1,0", "line 1: cost -1"),
         ("0;1,234\n1;0", "decimal or thousands"),
+        ("0;1.300\n2,5;0", "both commas and points"),
+        ("1\n" * 3000, "over 2000 stops"),
         (",B,A\nA,0,1\nB,2,0", "another order"),
         ("\n".join([",".join("1" * 13)] * 13), "13 stops are more than brute-force takes, 12"),
     ],
