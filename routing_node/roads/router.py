@@ -59,13 +59,13 @@ class Router:
         found = self._engine.path(sources, entries) if sources and entries else None
         direct = min(self._direct(starts, ends), default=None)
         if direct and (found is None or direct[0] <= found[0]):
-            return self._measured(*direct, np.array([direct[1].edge]))
+            return self._measured(*direct, [direct[1].edge])
         if found is None:
             return None
         cost, states = found
-        start, last = exits[states[0]][1], self.graph.edge_of[states[-1]]
+        start, last = exits[states[0]][1], self.graph.edge_of.item(states[-1])
         end = next(it for it in ends if it.edge == last)
-        return self._measured(cost, start, end, np.array([start.edge, *states]))
+        return self._measured(cost, start, end, [start.edge, *states])
 
     def table(self, starts: Sequence[Spots], ends: Sequence[Spots]) -> Floats:
         """The least seconds or metres from each start to each end; infinite with no way."""
@@ -147,24 +147,39 @@ class Router:
             if start.edge == end.edge and end.along >= start.along and self._speeds.item(end.edge)
         ]
 
-    def _measured(self, cost: int, start: Spot, end: Spot, states: Ints) -> Route:
-        graph = self.graph
-        edges, turns = graph.edge_of[states], self._first_turns[states[:-1]]
-        _find_turns(states, graph.turns, turns)
-        metres = self._lengths[edges]
-        metres[-1] = end.along
-        metres[0] -= start.along
-        speeds = self._speeds[edges]
-        speeds[0] = speeds[0] or graph.speeds[start.edge]
-        duration = float(metres @ (1 / speeds) + self._turn_times[turns].sum())
-        return Route(
-            graph, start, end, edges, graph.angles[turns], cost, duration, float(metres.sum())
-        )
+    def _measured(self, cost: int, start: Spot, end: Spot, states: list[int]) -> Route:
+        graph, edges, angles = self.graph, np.array(states), np.empty(len(states) - 1)
+        roads = graph.edge_of, self._lengths, self._speeds, graph.speeds
+        turns = self._first_turns, graph.turns, self._turn_times, graph.angles
+        duration, distance = _measure(edges, angles, start.along, end.along, *roads, *turns)
+        return Route(graph, start, end, edges, angles, cost, duration, distance)
 
 
 @kernel
-def _find_turns(states: Ints, turns: Ints, taken: Ints) -> None:
-    """Moves each of `taken` on from its state's first turn to the one into the next state."""
-    for i in range(len(taken)):
-        while turns[taken[i], 1] != states[i + 1]:
-            taken[i] += 1
+def _measure(
+    path: Ints,
+    path_angles: Floats,
+    start: float,
+    end: float,
+    edge_of: Ints,
+    lengths: Floats,
+    speeds: Floats,
+    usual_speeds: Floats,
+    first_turns: Ints,
+    turns: Ints,
+    turn_times: Floats,
+    angles: Floats,
+) -> tuple[float, float]:
+    """Seconds and metres. It turns the path's states into edges, and fills in its angles."""
+    duration, distance = 0.0, 0.0
+    for i in range(len(path)):
+        state, edge = path[i], edge_of[path[i]]
+        metres = (lengths[edge] if i < len(path) - 1 else end) - (start if i == 0 else 0.0)
+        path[i], distance = edge, distance + metres
+        duration += metres / (speeds[edge] or usual_speeds[edge])
+        if i < len(path) - 1:
+            turn = first_turns[state]
+            while turns[turn, 1] != path[i + 1]:
+                turn += 1
+            path_angles[i], duration = angles[turn], duration + turn_times[turn]
+    return duration, distance

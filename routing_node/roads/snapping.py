@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pymap3d
-from scipy.spatial import KDTree
 
 from guardian_core.errors import InputError
 from guardian_core.geodesy import Place, earth_centred
@@ -14,7 +13,8 @@ from guardian_core.numeric import Floats, Ints, kernel
 from routing_node.roads.graph import RoadGraph, bearings
 
 SAMPLING = 20.0  # m along each road, between the points that are searched
-SEARCHED = 24  # of those points at first
+CELL = 32.0  # m
+ROUND_ABOUT, MOST_SPOTS = 40.0, 48  # m beyond the nearest road, and edges, that are still offered
 FARTHEST = 500.0  # m
 SMALLEST_DISTRICT = 200  # states; a car park or a stub with no way out is no place to start or end
 SMALLEST_NETWORK = 30  # states; a map of a few streets has no main network to keep to
@@ -22,6 +22,7 @@ WRONG_WAY = 40.0  # m of distance that are as bad as facing across a road
 TIE = 0.05  # m
 
 _DISTANCE = attrgetter("distance")
+_Point = tuple[float, float, float]
 
 
 class Spot(NamedTuple):
@@ -34,84 +35,127 @@ class Spot(NamedTuple):
     bearing: float = 0.0
 
 
+class _Index(NamedTuple):
+    """The points along the roads, sorted into square cells on a plane that touches the map."""
+
+    axes: Floats
+    """(2, 4): from earth-centred metres, with a 1 appended, to a row and a column."""
+    rows: int
+    columns: int
+    cells: Ints
+    """For each point, in rising order."""
+    segments: Ints
+    corners: Floats
+    """(P, 6) for each point of the graph: earth-centred x, y and z, edge, along, bearing."""
+
+
 class Snapper:
     def __init__(self, graph: RoadGraph) -> None:
-        self._graph = graph
         sizes = np.bincount(graph.districts)
         smallest = min(SMALLEST_DISTRICT, sizes[0]) if sizes[0] >= SMALLEST_NETWORK else 0
         usable = np.bincount(graph.edge_of, sizes[graph.districts] >= smallest) > 0
-        self._edge_of = np.repeat(np.arange(len(usable)), np.diff(graph.firsts))
-        lengths = np.diff(graph.along)
-        segments = np.flatnonzero(
-            (self._edge_of[1:] == self._edge_of[:-1]) & usable[self._edge_of[1:]]
-        )
-        counts = (lengths[segments] // SAMPLING).astype(int) + 1
-        self._segments = np.repeat(segments, counts)
+        edge_of = np.repeat(np.arange(len(usable)), np.diff(graph.firsts))
+        segments = np.flatnonzero((edge_of[1:] == edge_of[:-1]) & usable[edge_of[1:]])
+        counts = (np.diff(graph.along)[segments] // SAMPLING).astype(int) + 1
+        segments = np.repeat(segments, counts)
         numbers = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
         shares = ((numbers + 0.5) / np.repeat(counts, counts))[:, None]
-        self._points = points = earth_centred(graph.places)
-        samples = points[self._segments] * (1 - shares) + points[self._segments + 1] * shares
-        self._tree = KDTree(samples, balanced_tree=False, compact_nodes=False)
-        self._bearings = bearings(graph.places, np.arange(len(points) - 1))
+        points = earth_centred(graph.places)
+        samples = points[segments] * (1 - shares) + points[segments + 1] * shares
+        plane = np.linalg.svd(points[:1])[2][1:] / CELL
+        flat = samples @ plane.T
+        rows, columns = (flat - flat.min(axis=0)).astype(int).T
+        cells = rows * (columns.max() + 1) + columns
+        order, headings = np.argsort(cells), bearings(graph.places, np.arange(len(points) - 1))
+        self._index = _Index(
+            np.column_stack([plane, -flat.min(axis=0)]),
+            int(rows.max()) + 1,
+            int(columns.max()) + 1,
+            cells[order],
+            segments[order],
+            np.column_stack([points, edge_of, graph.along, np.append(headings, 0.0)]),
+        )
 
-    def near(self, place: Place) -> list[Spot]:
-        """The nearest spot on each edge round about, nearest first."""
+    def near(self, place: Place, beyond: float = ROUND_ABOUT) -> list[Spot]:
+        """The nearest spot on each edge, nearest first, up to so many metres beyond the first."""
         if not place.on_earth:
             raise InputError(f"{place} is not on Earth; give latitude,longitude in degrees")
-        point = np.array(pymap3d.geodetic2ecef(*place, 0.0))
-        roads, count = (self._points, self._edge_of, self._graph.along, self._bearings), SEARCHED
-        while True:
-            distances, samples = self._tree.query(point, count)
-            segments = self._segments[samples[: len(self._segments)]]
-            rows = np.empty((count, 4))
-            found = rows[: _feet(point, segments, *roads, rows)].tolist()
-            spots = sorted((Spot(int(edge), *rest) for edge, *rest in found), key=_DISTANCE)
-            # A road that passes as near as the best has a searched point no farther than this.
-            if distances[-1] > math.hypot(spots[0].distance + TIE, SAMPLING / 2):
-                return spots
-            count *= 4
+        x, y, z = pymap3d.geodetic2ecef(*place, 0.0)
+        found = np.empty((MOST_SPOTS, 4))
+        count = _search(*self._index, (float(x), float(y), float(z)), float(beyond), found)
+        spots = [Spot(int(edge), *rest) for edge, *rest in found[:count].tolist()]
+        spots.sort(key=_DISTANCE)
+        return [it for it in spots if it.distance <= spots[0].distance + beyond]
 
     def snap(self, place: Place, heading: float | None = None) -> list[Spot]:
         """The best spot and any as good, such as the same one in the other direction."""
-        spots = self.near(place)
+        spots = self.near(place, TIE if heading is None else ROUND_ABOUT)
         if spots[0].distance > FARTHEST:
             raise InputError(
                 f"{place} is {spots[0].distance / 1000:.1f} km from the nearest usable road; "
                 "check that it is latitude,longitude and inside the map"
             )
-        costs = [
-            it.distance
-            + (0.0 if heading is None else WRONG_WAY * (1 - math.cos(it.bearing - heading)))
-            for it in spots
-        ]
-        best = min(costs) + TIE
-        return [it for it, cost in zip(spots, costs, strict=True) if cost < best]
+        if heading is None:
+            return spots
+        costs = [it.distance + WRONG_WAY * (1 - math.cos(it.bearing - heading)) for it in spots]
+        return [it for it, cost in zip(spots, costs, strict=True) if cost < min(costs) + TIE]
 
 
 @kernel
-def _feet(
-    point: Floats,
+def _search(
+    axes: Floats,
+    rows: int,
+    columns: int,
+    cells: Ints,
     segments: Ints,
-    points: Floats,
-    edge_of: Ints,
-    along: Floats,
-    bearings: Floats,
-    rows: Floats,
+    corners: Floats,
+    point: _Point,
+    beyond: float,
+    found: Floats,
 ) -> int:
-    """Fills a row of `Spot` for each edge among the segments, and counts them."""
-    count = 0
-    for i in segments:
-        length, ahead, apart = 1e-12, 0.0, 0.0
-        for axis in range(3):
-            run, seen = points[i + 1, axis] - points[i, axis], point[axis] - points[i, axis]
-            length, ahead, apart = length + run * run, ahead + run * seen, apart + seen * seen
-        share = min(max(ahead / length, 0.0), 1.0)
-        distance = math.sqrt(max(apart - share * (2 * ahead - share * length), 0.0))
-        row = 0
-        while row < count and rows[row, 0] != edge_of[i]:
-            row += 1
-        if row == count or distance < rows[row, 2]:
-            rows[row, 0], rows[row, 2], rows[row, 3] = edge_of[i], distance, bearings[i]
-            rows[row, 1] = min(along[i] + share * (along[i + 1] - along[i]), along[i + 1])
-        count = max(count, row + 1)
-    return count
+    """Looks in ever larger squares. Fills `found` with rows like `Spot`, and counts them."""
+    row, column = axes[0, 3], axes[1, 3]
+    for axis in range(3):
+        row, column = row + axes[0, axis] * point[axis], column + axes[1, axis] * point[axis]
+    reach, nearest, count = CELL + beyond, math.inf, 0
+    while True:
+        span = reach / CELL
+        left, right = max(int(column - span), 0), min(int(column + span), columns - 1)
+        for line in range(max(int(row - span), 0), min(int(row + span) + 1, rows)):
+            sample = np.searchsorted(cells, line * columns + left)
+            while sample < len(cells) and cells[sample] <= line * columns + right:
+                along, distance = _foot(corners, segments[sample], point)
+                if distance <= nearest + beyond:
+                    nearest = min(nearest, distance)
+                    count = _keep(found, count, corners, segments[sample], along, distance)
+                sample += 1
+        needed = nearest + beyond + SAMPLING / 2
+        if reach >= needed:
+            return count
+        reach = min(needed, 4 * reach)
+
+
+@kernel
+def _foot(corners: Floats, i: int, point: _Point) -> tuple[float, float]:
+    """How far along its edge a segment comes nearest to the point, and how near."""
+    length, ahead, apart = 1e-12, 0.0, 0.0
+    for axis in range(3):
+        run, seen = corners[i + 1, axis] - corners[i, axis], point[axis] - corners[i, axis]
+        length, ahead, apart = length + run * run, ahead + run * seen, apart + seen * seen
+    share, start, end = min(max(ahead / length, 0.0), 1.0), corners[i, 4], corners[i + 1, 4]
+    squared = apart - share * (2 * ahead - share * length)
+    return min(start + share * (end - start), end), math.sqrt(max(squared, 0.0))
+
+
+@kernel
+def _keep(found: Floats, count: int, corners: Floats, i: int, along: float, distance: float) -> int:
+    """In its edge's row, or a new one, or when there is no room in place of the farthest."""
+    row, farthest = 0, 0
+    while row < count and found[row, 0] != corners[i, 3]:
+        farthest = row if found[row, 2] > found[farthest, 2] else farthest
+        row += 1
+    row = farthest if row == len(found) else row
+    if row == count or distance < found[row, 2]:
+        found[row, 0], found[row, 1] = corners[i, 3], along
+        found[row, 2], found[row, 3] = distance, corners[i, 5]
+    return max(count, row + 1)
