@@ -16,7 +16,7 @@ import numpy as np
 from guardian_core.numeric import Floats
 
 OSRM_PYTHON = "GUARDIAN_OSRM_PYTHON"
-PATIENCE = 5.0  # s for PyVRP to reach a cost
+PATIENCE = 2.0  # s for PyVRP to reach a cost
 
 
 @contextmanager

@@ -38,9 +38,8 @@ class Route:
     @cached_property
     def line(self) -> Floats:
         """(N, 3): latitude, longitude and metres from the start."""
-        graph, edges, ends = self.graph, self.edges, (self.start.along, self.end.along)
-        line = np.empty(((graph.firsts[edges + 1] - graph.firsts[edges]).sum() + 1, 3))
-        return line[: _trace(graph.places, graph.along, graph.firsts, edges, *ends, line)]
+        roads, ends = self.graph, (self.start.along, self.end.along)
+        return _trace(roads.places, roads.along, roads.firsts, self.edges, *ends)
 
     def place_at(self, along: float) -> Place:
         latitudes, longitudes, alongs = self.line.T
@@ -77,9 +76,12 @@ def _word(angle: float) -> str:
 
 @kernel
 def _trace(
-    places: Floats, along: Floats, firsts: Ints, edges: Ints, start: float, end: float, line: Floats
-) -> int:
-    count, before = 0, -start
+    places: Floats, along: Floats, firsts: Ints, edges: Ints, start: float, end: float
+) -> Floats:
+    room = 2
+    for edge in edges:
+        room += firsts[edge + 1] - firsts[edge] - 1
+    line, count, before = np.empty((room, 3)), 0, -start
     for number, edge in enumerate(edges):
         last = firsts[edge + 1] - 1
         low, high = start if number == 0 else 0.0, end if number == len(edges) - 1 else along[last]
@@ -95,4 +97,4 @@ def _trace(
                     line[count, 2] = before + at
                     count += 1
         before += along[last]
-    return count
+    return line[:count]

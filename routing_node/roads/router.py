@@ -38,7 +38,7 @@ class Router:
         self._copies: dict[int, list[int]] = {}
         for state in range(len(graph.speeds), len(graph.edge_of)):
             self._copies.setdefault(int(graph.edge_of[state]), []).append(state)
-        self._exits_from = lru_cache(4096)(self._find_exits)  # a fleet asks from the same spots
+        self._known_exits = lru_cache(4096)(self._exits)  # a fleet's tables repeat their starts
         self._engine = engine(graph, self._weights(np.arange(len(graph.turns))))
 
     def between(self, start: Place, goal: Place, heading: float | None = None) -> Route:
@@ -51,11 +51,12 @@ class Router:
         return route
 
     def route(self, starts: Spots, ends: Spots) -> Route | None:
-        exits = {
-            state: (cost, start) for cost, start, state in sorted(self._exits(starts), reverse=True)
-        }
-        entries = self._entries(ends)
-        sources = [(state, cost) for state, (cost, _) in exits.items()]
+        exits: dict[int, tuple[int, Spot]] = {}
+        for start in starts:
+            for state, cost in self._exits(start):
+                if state not in exits or cost < exits[state][0]:
+                    exits[state] = cost, start
+        sources, entries = [(state, it[0]) for state, it in exits.items()], self._entries(ends)
         found = self._engine.path(sources, entries) if sources and entries else None
         direct = min(self._direct(starts, ends), default=None)
         if direct and (found is None or direct[0] <= found[0]):
@@ -70,9 +71,10 @@ class Router:
     def table(self, starts: Sequence[Spots], ends: Sequence[Spots]) -> Floats:
         """The least seconds or metres from each start to each end; infinite with no way."""
         exits = [
-            (row, state, cost)
-            for row, it in enumerate(starts)
-            for cost, _, state in self._exits(it)
+            (row, *way_off)
+            for row, spots in enumerate(starts)
+            for it in spots
+            for way_off in self._known_exits(it)
         ]
         entries = [self._entries(it) for it in ends]
         reachable = [column for column, it in enumerate(entries) if it]
@@ -99,7 +101,7 @@ class Router:
         """m/s. Zero closes a road."""
         self._speeds[list(edges)] = np.where(np.greater(speeds, 0), np.maximum(speeds, CRAWL), 0.0)
         turns = np.flatnonzero(np.isin(self.graph.edge_of[self.graph.turns[:, 0]], edges))
-        self._exits_from.cache_clear()
+        self._known_exits.cache_clear()
         self._engine.change(turns, self._weights(turns))
 
     def close(self, place: Place) -> list[int]:
@@ -120,15 +122,13 @@ class Router:
         speed = self._speeds.item(edge) or self.graph.speeds.item(edge)
         return round(metres * self.unit / (speed if self._fastest else 1.0))
 
-    def _exits(self, starts: Spots) -> list[tuple[int, Spot, int]]:
-        """For each turn off the starts' edges: its cost, the start, and the state it leads to."""
-        return [way_off for it in starts for way_off in self._exits_from(it)]
-
-    def _find_exits(self, start: Spot) -> list[tuple[int, Spot, int]]:
-        rest = self._cost(start.edge, max(self._lengths.item(start.edge) - start.along, 0.0))
-        turns = range(self._first_turns.item(start.edge), self._first_turns.item(start.edge + 1))
+    def _exits(self, start: Spot) -> Ends:
+        """The states that follow a spot's edge."""
+        edge, turns = start.edge, self.graph.turns
+        rest = self._cost(edge, max(self._lengths.item(edge) - start.along, 0.0))
         return [
-            (rest + self._turn_costs.item(it), start, self.graph.turns.item(it, 1)) for it in turns
+            (turns.item(it, 1), rest + self._turn_costs.item(it))
+            for it in range(self._first_turns.item(edge), self._first_turns.item(edge + 1))
         ]
 
     def _entries(self, ends: Spots) -> Ends:

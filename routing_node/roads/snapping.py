@@ -5,7 +5,6 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
-import pymap3d
 
 from guardian_core.errors import InputError
 from guardian_core.geodesy import Place, earth_centred
@@ -22,6 +21,7 @@ WRONG_WAY = 40.0  # m of distance that are as bad as facing across a road
 TIE = 0.05  # m
 
 _DISTANCE = attrgetter("distance")
+_EQUATORIAL, _POLAR = 6_378_137.0, 6_356_752.314245  # m, WGS 84
 _Point = tuple[float, float, float]
 
 
@@ -80,9 +80,8 @@ class Snapper:
         """The nearest spot on each edge, nearest first, up to so many metres beyond the first."""
         if not place.on_earth:
             raise InputError(f"{place} is not on Earth; give latitude,longitude in degrees")
-        x, y, z = pymap3d.geodetic2ecef(*place, 0.0)
         found = np.empty((MOST_SPOTS, 4))
-        count = _search(*self._index, (float(x), float(y), float(z)), float(beyond), found)
+        count = _search(*self._index, float(place[0]), float(place[1]), float(beyond), found)
         spots = [Spot(int(edge), *rest) for edge, *rest in found[:count].tolist()]
         spots.sort(key=_DISTANCE)
         return [it for it in spots if it.distance <= spots[0].distance + beyond]
@@ -109,11 +108,13 @@ def _search(
     cells: Ints,
     segments: Ints,
     corners: Floats,
-    point: _Point,
+    latitude: float,
+    longitude: float,
     beyond: float,
     found: Floats,
 ) -> int:
     """Looks in ever larger squares. Fills `found` with rows like `Spot`, and counts them."""
+    point = _earth_centred(math.radians(latitude), math.radians(longitude))
     row, column = axes[0, 3], axes[1, 3]
     for axis in range(3):
         row, column = row + axes[0, axis] * point[axis], column + axes[1, axis] * point[axis]
@@ -133,6 +134,15 @@ def _search(
         if reach >= needed:
             return count
         reach = min(needed, 4 * reach)
+
+
+@kernel
+def _earth_centred(latitude: float, longitude: float) -> _Point:
+    """For one point, pymap3d takes as long as the whole search."""
+    across, up = _EQUATORIAL * math.cos(latitude), _POLAR * math.sin(latitude)
+    radius = math.hypot(across, up)
+    level = _EQUATORIAL * across / radius
+    return level * math.cos(longitude), level * math.sin(longitude), _POLAR * up / radius
 
 
 @kernel
