@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -21,14 +22,15 @@ from routing_node.roads.graph import build_graph
 from routing_node.roads.osm import read_extract
 from routing_node.roads.router import Router
 from routing_node.roads.store import QUICKEST
-from routing_node.tours import best_tour
+from routing_node.tours import MOST_STOPS, Method, best_tour
 
 ROUTES, ROUNDS, SEEDS = 1000, 5, 5
+METHODS: tuple[Method, ...] = "brute-force", "nearest-neighbour", "auto"
 SCATTER = 20.0  # m from a junction to where a query starts or ends
 
 
 def time_routing(data: Path) -> Iterator[Timing]:
-    """With no map in `data` it times only tours, and with no TSPLIB random ones."""
+    """With no map in `data` it times only tours; random points stand in for TSPLIB."""
     maps = sorted(data.glob("maps/*.pbf"))
     for path in maps:
         yield from _time_map(path)
@@ -40,6 +42,7 @@ def time_routing(data: Path) -> Iterator[Timing]:
         problems = {"random points": (costs, best_tour(costs).cost)}
     for name, (costs, best) in problems.items():
         yield from _time_tour(f"tour of {name} ({len(costs)} stops)", costs, best)
+    yield from _time_methods()
     for path in maps[:1]:
         yield _time_day(path)
 
@@ -92,6 +95,18 @@ def _time_tour(name: str, costs: Floats, best: float) -> Iterator[Timing]:
         f"{name}, until it has its cost", statistics.median(reaching), peer, round(peer_ms, 4)
     )
     yield Timing(whole, times[-1], peer, round(peer_ms, 4))
+
+
+def _time_methods() -> Iterator[Timing]:
+    """On random points, with each leg up to 40% longer than the straight line."""
+    rng = np.random.default_rng(0)
+    points = rng.uniform(0, 1000, (200, 2))
+    costs = np.linalg.norm(points[:, None] - points, axis=2) * rng.uniform(1, 1.4, (200, 200))
+    for count, method in product((8, 12, 18, 200), METHODS):
+        if count <= MOST_STOPS[method]:
+            solve = partial(best_tour, costs[:count, :count], method)
+            name = f"tour of {count} stops by {method}, costing {solve().cost:.0f}"
+            yield Timing(name, median_ms(solve, rounds=1, calls=3)[0], "", None)
 
 
 def _time_day(path: Path) -> Timing:

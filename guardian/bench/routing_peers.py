@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +46,8 @@ def osrm(path: Path) -> Iterator[tuple[float, Callable[[Any], float]] | None]:
 
 def pyvrp_ms(costs: Floats, target: float, seed: int) -> float:
     """Until PyVRP has a tour of that cost, or `PATIENCE` runs out. Its set-up is not counted."""
-    import pyvrp
-
-    matrix: Any = np.where(np.eye(len(costs), dtype=bool), 0, costs).astype(np.int64)
+    pyvrp = import_module("pyvrp")
+    matrix = np.where(np.eye(len(costs), dtype=bool), 0, costs).astype(np.int64)
     problem = pyvrp.ProblemData(
         [pyvrp.Location(0, 0) for _ in costs],
         [pyvrp.Client(stop) for stop in range(1, len(costs))],

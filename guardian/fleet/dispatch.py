@@ -89,10 +89,11 @@ class Fleet:
         By then other vehicles will be near than now, so it allows for the worse of the present
         plan and of what the latest riders have met.
         """
-        group, direct = self.services[trip.ride.kind].group(trip), trip.direct.duration
+        service, direct = self.services[trip.ride.kind], trip.direct.duration
         kind, planned = next(iter(self._plan(now, trip)), (None, direct))
-        present = self._delays.allowance(kind, planned, chance)
-        return deadline - max(present, self._trips.allowance(group, direct, planned, chance))
+        present = self._delays.allowance(kind, planned + service.if_just_missed(now, trip), chance)
+        lately = self._trips.allowance(service.group(trip), direct, planned, chance)
+        return deadline - max(present, lately)
 
     def vehicle_of(self, ride: Ride) -> Vehicle | None:
         return self.vehicles.get(ride.vehicle or "") if ride.id in self.open else None

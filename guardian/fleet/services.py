@@ -39,6 +39,10 @@ class Service(ABC):
     def estimate(self, now: float, trip: Trip, waiting: Sequence[Trip]) -> list[float]:
         """s to the pick-up and to the arrival of a trip with no vehicle; empty if there is none."""
 
+    def if_just_missed(self, now: float, trip: Trip) -> float:
+        """s by which the wait could be longer than now, for a rider who leaves at a bad moment."""
+        return 0.0
+
     def group(self, trip: Trip) -> Hashable:
         """Trips of one group wait alike."""
         return trip.ride.kind
@@ -105,6 +109,10 @@ class Buses(Service):
         detours = self._rounds[sector] if ahead else 0.0
         half = max(trip.direct.duration, detours / 2)
         return [leaves + half, leaves + 2 * half + DWELL]
+
+    def if_just_missed(self, now: float, trip: Trip) -> float:
+        sector = self.group(trip)
+        return max(self._rounds[sector] - self.vehicles[sector].planned(now), 0.0)
 
     def group(self, trip: Trip) -> int:
         known = self._sectors.get(trip.ride)

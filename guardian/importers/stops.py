@@ -113,7 +113,8 @@ def _delimiter(table: Table) -> str:
         rows = [cells for _, cells in islice(table.rows(delimiter), LINES_ABOVE)]
         return sum(len(cells) > 1 and any(map(_is_number, cells)) for cells in rows)
 
-    return max(DELIMITERS[::-1], key=numbers)
+    best = max(DELIMITERS[::-1], key=numbers)
+    return best if numbers(best) else " "
 
 
 def _is_number(cell: str) -> bool:

@@ -77,6 +77,7 @@ def test_a_tour_on_roads_never_turns_round_at_a_stop(tmp_path):
         "\ufeffCosts, in minutes\r\n\r\n0;1,5;7\r\n;;\r\n7;0;2\r\n3;;0\r\n",
         "from,A,B,C\nA,-,1.5,7\nB,7,-,2\nC,3,-,-\n",
         "A\tB\tC\t\n0\t1,5\t7\t\n7\t0\t2\t\n3\tINF\t0\t\n",
+        "0.0e+00  1.5 7\n7 0 2\n3 inf 0\n",
         ",1,2,3\n1,0,1.5,7\n2,7,0,2\n3,3,,0\n",
         ',"1,5",7\n7,,2\n3,,\n',
     ],
