@@ -64,22 +64,24 @@ class Highway:
     """The highway code of a file for taxis, from its raw ways and relations alone."""
 
     def __init__(self, path):
-        self.steps, self.rules, self._nodes, places = {}, [], {}, {}
+        self.steps, self.rules, places = {}, [], {}
         source = osmium.FileProcessor(path).with_locations()
         source.with_filter(osmium.filter.EntityFilter(osmium.osm.WAY | osmium.osm.RELATION))
         for it in source.with_filter(osmium.filter.KeyFilter("highway", "restriction")):
-            if it.is_way():
-                self._nodes[it.id] = [each.ref for each in it.nodes]
+            if it.is_way() and it.tags.get("highway") not in ("footway", "path", "steps"):
+                nodes = [(each.ref, each.location) for each in it.nodes]
                 roundabout = it.tags.get("junction") == "roundabout"
                 oneway = it.tags.get("oneway", "yes" if roundabout else "no")
                 oneway = it.tags.get("oneway:taxi", it.tags.get("oneway:psv", oneway))
-                steps = list(pairwise(self._nodes[it.id]))
+                steps = list(pairwise(ref for ref, _ in nodes))
                 forwards = steps if oneway != "-1" else []
                 backwards = [step[::-1] for step in steps] if oneway not in ("yes", "1") else []
                 self.steps[it.id] = {*forwards, *backwards}
-                places[it.id] = {(n.lat, n.lon): n.ref for n in it.nodes if n.location.valid()}
-            elif "restriction" in it.tags and not {"psv", "taxi"} & set(
-                it.tags.get("except", "").split(";")
+                places[it.id] = {(at.lat, at.lon): ref for ref, at in nodes if at.valid()}
+            elif (
+                it.is_relation()
+                and "restriction" in it.tags
+                and not {"psv", "taxi"} & set(it.tags.get("except", "").split(";"))
             ):
                 roles = {
                     role: [m for m in it.members if m.role == role]

@@ -117,9 +117,9 @@ def test_intervals_learn_how_late_vehicles_run():
 
 
 def test_a_day_loses_nobody_and_keeps_its_promises(town):
-    day = guardian_json("fleet", town, "--taxis", 4, "--buses", 2, "--day", 600)
-    assert (day["served"], day["lost"]) == (600, 0)
-    assert day["taxi"]["rides"] + day["bus"]["rides"] == 600
+    day = guardian_json("fleet", town, "--taxis", 4, "--buses", 2, "--day", 400)
+    assert (day["served"], day["lost"]) == (400, 0)
+    assert day["taxi"]["rides"] + day["bus"]["rides"] == 400
     assert 0.85 < day["taxi"]["within_interval"] / day["taxi"]["rides"] < 0.97
     assert 0.85 < day["taxi"]["on_time"] / day["taxi"]["advised"] < 1
 

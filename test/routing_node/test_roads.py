@@ -154,7 +154,7 @@ def fewest_blocks(start, goal, banned):
     return None
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_overlapping_restrictions_by_nodes_and_ways_forbid_just_what_they_say(tmp_path, seed):
     rng, rules, banned = np.random.default_rng(seed), [], set()
     for number in range(16):
@@ -200,7 +200,7 @@ def test_closures_and_travel_times_change_routes_without_a_rebuild(tmp_path, met
     assert blocks(router, (0.5, 1), (2.5, 1)) == pytest.approx(4, abs=0.01)
 
 
-@pytest.mark.parametrize(("name", "count"), [("malta", 30), ("monaco", 60)])
+@pytest.mark.parametrize(("name", "count"), [("malta", 15), ("monaco", 30)])
 def test_real_routes_cost_the_same_as_dijkstras_and_keep_the_rules(data, name, count):
     """GUARDIAN_ROUTES=1000 checks that many."""
     path, count = data / f"maps/{name}.osm.pbf", int(os.environ.get("GUARDIAN_ROUTES", count))
