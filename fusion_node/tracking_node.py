@@ -14,6 +14,7 @@ from fusion_node.association import (
     could_be_person,
     mark_cuts,
 )
+from fusion_node.classes import Classifier
 from fusion_node.tracker import Tracker, Tracks
 from guardian_core import messages as msg
 from guardian_core import topics
@@ -38,7 +39,7 @@ class TrackingNode(Node[NoParameters]):
         super().__init__(parameters)
         self._bumper, self._has_lidar = planar_pose(body.front, 0.0, 0.0), has_lidar
         self._tracker, self._motion, self._mounts = Tracker(), RecentMotion(), Mounts()
-        self._time = -math.inf
+        self._classifier, self._time = Classifier(), -math.inf
 
     def warm_up(self) -> None:
         boxes = _in_odom(
@@ -83,6 +84,10 @@ class TrackingNode(Node[NoParameters]):
         if not self._has_lidar:
             self._publish(sweep.header, motion, [])
 
+    @on(topics.DETECTIONS)
+    def handle_detections(self, detections: msg.DetectionArray) -> None:
+        self._classifier.observe(detections)
+
     def _advance(self, header: msg.Header) -> Motion | None:
         time = seconds(header.stamp)
         if motion := self._motion.at(time):
@@ -109,7 +114,9 @@ class TrackingNode(Node[NoParameters]):
         tracks["box"][:, YAW] -= motion.yaw
         tracks["velocity"] = tracks["velocity"] @ rotation
         tracks["covariance"] = both.T @ tracks["covariance"] @ both
-        messages = _track_messages(tracks) + [_structure(it) for it in walls]
+        movable = _track_messages(tracks, self._classifier)
+        self._classifier.remember(self._time, motion, movable)
+        messages = movable + [_structure(it) for it in walls]
         self.tracks.publish(msg.TrackArray(msg.Header(header.stamp, BASE_LINK), messages))
 
 
@@ -129,14 +136,15 @@ def _in_odom(obstacles: Sequence[msg.Obstacle], free_ranges: Floats, motion: Mot
     return boxes
 
 
-def _track_messages(tracks: Tracks) -> list[msg.Track]:
+def _track_messages(tracks: Tracks, classifier: Classifier) -> list[msg.Track]:
     covariances = tracks["covariance"].reshape(-1, 16)
     names = "id", "box", "velocity", "acceleration", "existence"
     rows = zip(*(tracks[name].tolist() for name in names), covariances, strict=True)
     messages = []
     for number, box, (vx, vy), acceleration, existence, covariance in rows:
         x, y, yaw, length, width, height, points, *_ = box
-        label = _label(length, width, height, math.hypot(vx, vy)) if points else "unknown"
+        by_size = _label(length, width, height, math.hypot(vx, vy)) if points else "unknown"
+        label = classifier.label(number, by_size)
         shape = (wrap_angle(yaw), vx, vy, acceleration, length, width, height)
         messages.append(msg.Track(number, x, y, *shape, covariance, existence, label))
     return messages

@@ -11,6 +11,7 @@ from guardian_core.modes import Mode
 from guardian_core.rig import Rig
 from guardian_core.settings import Settings
 from perception_node.lidar.node import ObstacleParameters
+from perception_node.objects.parameters import VisionParameters
 from perception_node.steering.node import SteeringModelParameters
 from sensor_node.stream import SensorParameters
 from shared_control_node.controller import ControlParameters
@@ -85,6 +86,7 @@ class Config(Settings):
     sensors: SensorParameters = SensorParameters()
     steering: SteeringModelParameters = SteeringModelParameters()
     obstacles: ObstacleParameters = ObstacleParameters()
+    vision: VisionParameters = VisionParameters()
     recorder: RecorderParameters = RecorderParameters()
     control: ControlParameters = ControlParameters()
 

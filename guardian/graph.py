@@ -10,7 +10,7 @@ from fusion_node.driver_node import InferredDriverNode
 from fusion_node.ego_node import EgoNode
 from fusion_node.map.node import LocaliserNode
 from fusion_node.tracking_node import TrackingNode
-from guardian import devices
+from guardian import devices, vision
 from guardian.config import Config
 from guardian.plan import FRONT_IMAGES, OTHER_IMAGES, WHEELS, Plan
 from guardian.recorder import RecorderNode
@@ -55,6 +55,7 @@ NODE_NAMES = {
     "simulator", "usb_camera", "nmea_receiver", "mountings", "camera", "other_cameras", "steering",
     "lane", "lidar", "obstacles", "localiser", "imu", "gnss", "velocity", "ego", "tracking",
     "driver", "shared_control", "vehicle", "alarm", "scene", "camera_view", "recorder",
+    *vision.NODE_NAMES,
 }  # fmt: skip
 
 
@@ -102,6 +103,7 @@ def _stack(plan: Plan) -> Iterator[NodeSpec]:
         yield NodeSpec("mountings", MountingsNode, "control", arguments=[config.rig])
     yield from _perception(plan)
     yield from _fusion(plan)
+    yield from vision.nodes(plan)
     if "decisions" not in disabled(plan):
         arguments = config.vehicle.car, config.mode, plan.run_token
         yield NodeSpec(

@@ -125,6 +125,20 @@ class Decision:
     run_token: str
 
 @dataclass
+class Detection:
+    label: str
+    probability: float
+    box: NDArray[Any]
+    sight: NDArray[Any]
+
+@dataclass
+class DetectionArray:
+    header: Header
+    calibrated: bool
+    viewpoint: NDArray[Any]
+    detections: list[Detection]
+
+@dataclass
 class DiagnosticArray:
     header: Header
     status: list[DiagnosticStatus]
@@ -423,6 +437,12 @@ class RegionOfInterest:
     height: int
     width: int
     do_rectify: bool
+
+@dataclass
+class RoadSigns:
+    header: Header
+    speed_limit: float
+    stop_distance: float
 
 @dataclass
 class SteeringBelief:

@@ -66,6 +66,8 @@ OBSTACLES = Topic("/obstacles", msg.ObstacleArray, recorded=False)
 FREE_SPACE = Topic("/free_space", msg.LaserScan, recorded=False)
 LANE = Topic("/lane", msg.Boundaries)
 ROAD_EDGES = Topic("/road_edges", msg.Boundaries)
+DETECTIONS = Topic("/objects/detections", msg.DetectionArray)
+SIGNS = Topic("/objects/signs", msg.RoadSigns)
 MAP_POSE = Topic("/map/pose", msg.PoseWithCovarianceStamped)
 MAP_CORRIDOR = Topic("/map/corridor", msg.Path, latched=True)
 ROUTE = Topic("/route", msg.Path, latched=True)
@@ -94,6 +96,9 @@ CLOCK = Topic("/clock", msg.Clock, depth=1, recorded=False)
 
 VIZ_SCENE = Topic("/viz/scene", msg.MarkerArray, depth=1)
 VIZ_CAMERA = Topic("/viz/camera", msg.Image, depth=1, recorded=False)
+VIZ_SURROUND = Topic("/viz/surround", msg.Image, depth=1, recorded=False)
+VIZ_LEFT_MIRROR = Topic("/viz/left_mirror", msg.Image, depth=1, recorded=False)
+VIZ_RIGHT_MIRROR = Topic("/viz/right_mirror", msg.Image, depth=1, recorded=False)
 
 
 def is_output(name: str) -> bool:

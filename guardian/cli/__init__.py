@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from guardian.cli import importing, measuring, replaying, reviewing, running, steering
+from guardian.cli import importing, measuring, replaying, reviewing, running, steering, vision
 from guardian_core.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -23,6 +23,7 @@ for _command in (
     *reviewing.COMMANDS,
     importing.import_group,
     *steering.COMMANDS,
+    *vision.COMMANDS,
     *measuring.COMMANDS,
 ):
     guardian.add_command(_command)

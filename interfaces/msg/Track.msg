@@ -11,4 +11,4 @@ float64 width
 float64 height
 float64[16] covariance  # of x, y, vx, vy; row-major
 float64 existence       # probability that the object is real
-string label            # from its size: vehicle, cyclist, pedestrian, structure or unknown
+string label            # from size and camera: vehicle, cyclist, pedestrian, structure or unknown

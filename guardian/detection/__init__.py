@@ -1,0 +1,1 @@
+"""Fetches the object detector, converts it to ONNX and scores it."""

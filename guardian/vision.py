@@ -1,0 +1,21 @@
+"""The camera nodes that run apart from control: detection, signs and the surround view."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from guardian.plan import FRONT_IMAGES, OTHER_IMAGES, Plan
+from guardian.spec import NodeSpec
+from perception_node.objects.detector import DetectorCard
+from perception_node.objects.detector_node import DetectorNode
+
+NODE_NAMES = {"detector", "signs", "surround"}
+
+
+def nodes(plan: Plan) -> Iterator[NodeSpec]:
+    vision, rig = plan.config.vision, plan.config.rig
+    if vision.detector and plan.has(*FRONT_IMAGES):
+        folder = Path(vision.detector)
+        DetectorCard.load(folder)  # refuses a wrong folder before the run begins
+        yield NodeSpec(
+            "detector", DetectorNode, "detector", vision, [folder], latency=vision.detector_period
+        )

@@ -1,0 +1,1 @@
+"""Objects and signs in the front camera."""
