@@ -7,6 +7,7 @@ from guardian.plan import FRONT_IMAGES, OTHER_IMAGES, Plan
 from guardian.spec import NodeSpec
 from perception_node.objects.detector import DetectorCard
 from perception_node.objects.detector_node import DetectorNode
+from perception_node.objects.sign_node import SignNode
 
 NODE_NAMES = {"detector", "signs", "surround"}
 
@@ -19,3 +20,5 @@ def nodes(plan: Plan) -> Iterator[NodeSpec]:
         yield NodeSpec(
             "detector", DetectorNode, "detector", vision, [folder], latency=vision.detector_period
         )
+    if vision.signs and plan.has(*FRONT_IMAGES):
+        yield NodeSpec("signs", SignNode, "extras", vision, latency=0.003)

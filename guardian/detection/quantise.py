@@ -1,4 +1,4 @@
-"""Makes a network compute in 8-bit integers, which takes a CPU about half as long."""
+"""Makes a network's convolutions compute in 8-bit integers, which is quicker on a CPU."""
 
 import logging
 from pathlib import Path
@@ -7,20 +7,19 @@ from typing import Any
 import cv2
 import numpy as np
 import onnx
-from onnxruntime.quantization import QuantType, quantize_dynamic, quantize_static
+from onnxruntime.quantization import QuantType, quantize_static
 
 from guardian_core.numeric import Pixels
 
 PICTURES, SHAPES, SIZE = 4, 1500, (480, 320)
-# Seven bits for the weights, or the sums overflow on a CPU without VNNI.
-WEIGHTS = {"per_channel": True, "reduce_range": True, "weight_type": QuantType.QInt8}
 
 
 def quantise(file: Path) -> None:
-    """Convolutions get fixed ranges, and the transformer's products find theirs as they run."""
+    """Only the backbone: a transformer in integers misplaces most boxes."""
     nodes = onnx.load(file).graph.node
     convolutions = [index for index, node in enumerate(nodes) if node.op_type == "Conv"]
-    backbone = [node.name for node in nodes[convolutions[0] : convolutions[-1]]]
+    # As is usual, the first convolution and its ReLU stay exact, and so does the last.
+    backbone = [node.name for node in nodes[convolutions[0] + 2 : convolutions[-1]]]
     logging.disable(logging.WARNING)
     try:
         quantize_static(
@@ -29,9 +28,9 @@ def quantise(file: Path) -> None:
             _Pictures(),
             nodes_to_quantize=backbone,
             activation_type=QuantType.QUInt8,
-            **WEIGHTS,
+            per_channel=True,
+            reduce_range=True,  # or the sums overflow on a CPU without VNNI
         )
-        quantize_dynamic(file, file, op_types_to_quantize=["MatMul"], **WEIGHTS)
     finally:
         logging.disable(logging.NOTSET)
 

@@ -44,6 +44,8 @@ class SimulatedCamera:
         rays = (self._fan.azimuths, self._fan.slopes, runs, hits)
         scene = (boxes, ground.cells, ground.corner, self._texture)
         _shade(image[:, ::-1], pose, rays, scene, self._look, noise)
+        for sign in sorted(self._world.signs, key=lambda it: -math.dist(it.pose[:2], pose[:2, 3])):
+            sign.paint(image, runs[::-1].T, pose, self.geometry, self._look)
         if self._look.gloss:
             self._spatter(image)
         return image

@@ -99,6 +99,25 @@ class ActorPlan(Settings):
     """m/s at which it moves there"""
 
 
+class SignPlan(Settings):
+    kind: Literal["stop", "limit", "no_entry", "no_parking", "no_vehicles", "weight_limit", "red_disc"]
+    at: float = Field(ge=0, le=MAX_ROAD_LENGTH)
+    limit: int | None = Field(None, ge=5, le=130)
+    """The number on a limit sign."""
+    oncoming: bool = False
+    """It faces the other way."""
+    offset: float | None = Field(None, ge=-100, le=100)
+    """By default it stands on the verge, to the right of the traffic that it faces."""
+    size: float = Field(0.75, ge=0.1, le=2)
+    """m across"""
+
+    @model_validator(mode="after")
+    def _number_only_a_limit(self) -> "SignPlan":
+        if (self.kind == "limit") != (self.limit is not None):
+            raise ValueError("give `limit` for a sign of kind limit, and for no other")
+        return self
+
+
 class Lapse(Settings):
     """A stretch of the route on which the driver does not look, and holds wheel and speed."""
 
@@ -149,6 +168,7 @@ class Scenario(Settings):
     weather: Weather = "day"
     road: RoadPlan
     actors: tuple[ActorPlan, ...] = Field((), max_length=500)
+    signs: tuple[SignPlan, ...] = Field((), max_length=200)
     driver: DriverPlan = DriverPlan()
 
     @property

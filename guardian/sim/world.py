@@ -8,6 +8,7 @@ from guardian.sim.raycast import BOX_COLUMNS
 from guardian.sim.road import Road
 from guardian.sim.scenario import Scenario
 from guardian.sim.scenery import plant_scenery
+from guardian.sim.signs import Sign
 from guardian_core.numeric import Floats
 
 SIGHT = 150.0  # m: nothing further away is drawn
@@ -17,7 +18,8 @@ class World:
     def __init__(self, scenario: Scenario, rng: np.random.Generator) -> None:
         self.road = Road(scenario.road)
         self.ground = Ground(self.road)
-        self.scenery = plant_scenery(self.road, rng)
+        self.signs = [Sign.beside(self.road, plan) for plan in scenario.signs]
+        self.scenery = np.vstack([plant_scenery(self.road, rng), *(it.post() for it in self.signs)])
         self.actors = [Actor(plan, self.road, rng) for plan in scenario.actors]
         for actor in self.actors:
             self.scenery = self.scenery[~actor.would_pass_through(self.scenery)]

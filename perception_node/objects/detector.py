@@ -22,7 +22,8 @@ from perception_node.runtime import open_network
 CARD_FILE, NETWORK_FILE = "card.json", "network.onnx"
 LIKELY = 0.7
 SAME_OBJECT = 0.7  # intersection over union
-RIDING = 0.25  # of a person's box, which that of their bicycle covers
+RIDING = 0.15  # of a person's box, which that of their cycle covers
+WAIST = 0.35  # of the way down a rider; a cycle that reaches higher stands behind them
 # COCO's classes that make up each of ours. A cycle counts only with somebody on it.
 KINDS = {
     "car": ("car",),
@@ -110,5 +111,6 @@ def _with_riders(found: list[Found]) -> list[Found]:
 
 
 def _riding(person: Floats, cycle: Floats) -> float:
-    above = cycle[0] < person[[0, 2]].mean() < cycle[2] and person[1] < cycle[1]
+    waist = person[1] + WAIST * (person[3] - person[1])
+    above = cycle[0] < person[[0, 2]].mean() < cycle[2] and waist < cycle[1]
     return above * float(intersections(person[None], cycle[None])[0, 0] / (areas(person) + 1e-12))
