@@ -8,6 +8,7 @@ from guardian.spec import NodeSpec
 from perception_node.objects.detector import DetectorCard
 from perception_node.objects.detector_node import DetectorNode
 from perception_node.objects.sign_node import SignNode
+from perception_node.surround.node import SurroundNode
 
 NODE_NAMES = {"detector", "signs", "surround"}
 
@@ -22,3 +23,6 @@ def nodes(plan: Plan) -> Iterator[NodeSpec]:
         )
     if vision.signs and plan.has(*FRONT_IMAGES):
         yield NodeSpec("signs", SignNode, "extras", vision, latency=0.003)
+    if rig and rig.other_cameras and plan.has(*OTHER_IMAGES):
+        arguments = plan.config.vehicle.car.body, rig.other_cameras
+        yield NodeSpec("surround", SurroundNode, "extras", arguments=arguments)

@@ -1,38 +1,31 @@
 """The node that draws on the camera's picture."""
 
-from contextlib import suppress
 from typing import Any
 
 from guardian_core import messages as msg
 from guardian_core import topics
-from guardian_core.errors import InputError
-from guardian_core.front_camera import FrontCameraNode
-from guardian_core.images import image_message, image_pixels
+from guardian_core.images import image_message
 from guardian_core.node import NoParameters, Output, every, on
+from guardian_core.raw_camera import RawCameraNode
 from guardian_core.stamps import seconds
 from viz_node.node import STALE
-from viz_node.overlay import Paths, overlaid
+from viz_node.overlay import Paths, draw_detections, overlaid
 
 SIZE = 960, 540  # pixels
+OLDEST_DETECTIONS = 2.0  # s
 
 
-class CameraViewNode(FrontCameraNode[NoParameters]):
-    """It takes frames from the camera's driver, so that the control process need not relay them."""
-
+class CameraViewNode(RawCameraNode[NoParameters]):
     view = Output(topics.VIZ_CAMERA)
 
     def __init__(self, parameters: NoParameters) -> None:
         super().__init__(parameters)
-        self._image: msg.Image | msg.CompressedImage | None = None
         self._paths = Paths(None, None, None)
+        self._seen: msg.DetectionArray | None = None
 
-    @on(topics.RAW_IMAGE)
-    def handle_image(self, image: msg.Image) -> None:
-        self._image = image
-
-    @on(topics.RAW_COMPRESSED_IMAGE)
-    def handle_compressed_image(self, image: msg.CompressedImage) -> None:
-        self._image = image
+    @on(topics.DETECTIONS)
+    def handle_detections(self, detections: msg.DetectionArray) -> None:
+        self._seen = detections
 
     @on(topics.STEERING_BELIEF)
     def handle_belief(self, belief: msg.SteeringBelief) -> None:
@@ -48,15 +41,14 @@ class CameraViewNode(FrontCameraNode[NoParameters]):
 
     @every(0.1)
     def draw(self) -> None:
-        image, self._image = self._image, None
-        if not (image and self.view.wanted):
+        if not (self.view.wanted and (frame := self.take_frame())):
             return
-        with suppress(InputError):  # the camera's own node reports it
-            pixels = image_pixels(image)
-            geometry = self.geometry(image_message(image.header, pixels))
-            fresh: list[Any] = [
-                it if it and abs(self.now - seconds(it.header.stamp)) < STALE else None
-                for it in self._paths
-            ]
-            view = overlaid(pixels, SIZE, None if self.guessing else geometry, Paths(*fresh))
-            self.view.publish(image_message(image.header, view))
+        fresh: list[Any] = [
+            it if it and abs(self.now - seconds(it.header.stamp)) < STALE else None
+            for it in self._paths
+        ]
+        geometry = None if self.guessing else frame.geometry
+        view = overlaid(frame.pixels, SIZE, geometry, Paths(*fresh))
+        if self._seen and abs(self.now - seconds(self._seen.header.stamp)) < OLDEST_DETECTIONS:
+            draw_detections(view, self._seen.detections)
+        self.view.publish(image_message(frame.header, view))

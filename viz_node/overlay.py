@@ -1,6 +1,6 @@
 """The steering distribution, its bounds and both commands, drawn on the camera's picture."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, cast
 
 import cv2
@@ -15,6 +15,7 @@ SUBPIXEL = 4  # bits
 ARC_LENGTH = 24.0  # m
 FAINTEST = 0.08  # of the likeliest bin's probability
 DRIVER, GUARDIAN, BOUNDS, LANE = (240, 130, 50), (43, 58, 230), (90, 200, 40), (230, 90, 200)
+DETECTED = 0, 220, 255
 
 Colour = tuple[int, int, int]
 
@@ -70,6 +71,13 @@ def overlaid(
 def draw(canvas: Pixels, segments: Floats, colour: Colour, thickness: int) -> None:
     fixed_point = (segments.reshape(-1, 2, 2) * 2**SUBPIXEL).astype(np.int32)
     cv2.polylines(canvas, list(fixed_point), False, colour, thickness, cv2.LINE_AA, SUBPIXEL)
+
+
+def draw_detections(canvas: Pixels, detections: Iterable[msg.Detection]) -> None:
+    for it in detections:
+        left, top, right, bottom = (it.box * np.tile(canvas.shape[1::-1], 2)).astype(int).tolist()
+        cv2.rectangle(canvas, (left, top), (right, bottom), DETECTED)
+        cv2.putText(canvas, it.label, (left, top - 4), cv2.FONT_HERSHEY_SIMPLEX, 0.45, DETECTED)
 
 
 def _arc(curvature: float) -> Floats:

@@ -1,4 +1,4 @@
-# The light rig with a camera fine enough to read signs, and three more for the surround view.
+# The light rig with a camera fine enough to read signs, and four more for the surround view.
 version: 1
 camera:
   frame: camera_optical
@@ -8,8 +8,9 @@ camera:
   height: 400
   fov_deg: 70
 other_cameras:
-  - {frame: left_optical, mount: {x: 2.1, y: 1.0, z: 1.0, pitch_deg: 25, yaw_deg: 120}, fov_deg: 130}
-  - {frame: right_optical, mount: {x: 2.1, y: -1.0, z: 1.0, pitch_deg: 25, yaw_deg: -120}, fov_deg: 130}
+  - {frame: nose_optical, mount: {x: 3.65, z: 0.7, pitch_deg: 30}, fov_deg: 140}
+  - {frame: left_optical, mount: {x: 2.1, y: 1.0, z: 1.0, pitch_deg: 25, yaw_deg: 115}, fov_deg: 140}
+  - {frame: right_optical, mount: {x: 2.1, y: -1.0, z: 1.0, pitch_deg: 25, yaw_deg: -115}, fov_deg: 140}
   - {frame: rear_optical, mount: {x: -0.9, z: 1.0, pitch_deg: 30, yaw_deg: 180}, fov_deg: 130}
 lidar:
   frame: lidar

@@ -61,7 +61,9 @@ class _Detr:
 
         describe = helper.make_tensor_value_info
         image = describe("image", TensorProto.UINT8, [1, "height", "width", 3])
-        results = [describe(it, TensorProto.FLOAT, [None, None]) for it in ("probabilities", "boxes")]
+        results = [
+            describe(it, TensorProto.FLOAT, [None, None]) for it in ("probabilities", "boxes")
+        ]
         graph = helper.make_graph(self._nodes, "detr", [image], results, self._constants)
         opsets = [helper.make_opsetid("", OPSET)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)

@@ -39,8 +39,7 @@ def make_detector(source: str, out: Path, pixels: int, int8: bool) -> DetectorCa
         classes = [config["id2label"].get(str(number), "nothing") for number in range(count)]
     except (AttributeError, KeyError, ValueError, SafetensorError) as error:
         raise InputError(
-            f"{source} is damaged, or is no DETR on a ResNet ({error}); "
-            "use facebook/detr-resnet-50"
+            f"{source} is damaged, or is no DETR on a ResNet ({error}); use facebook/detr-resnet-50"
         ) from None
     if not any(name in classes for names in KINDS.values() for name in names):
         raise InputError(f"{source} knows no road users; use one with COCO's class names")

@@ -100,7 +100,9 @@ class ActorPlan(Settings):
 
 
 class SignPlan(Settings):
-    kind: Literal["stop", "limit", "no_entry", "no_parking", "no_vehicles", "weight_limit", "red_disc"]
+    kind: Literal[
+        "stop", "limit", "no_entry", "no_parking", "no_vehicles", "weight_limit", "red_disc"
+    ]
     at: float = Field(ge=0, le=MAX_ROAD_LENGTH)
     limit: int | None = Field(None, ge=5, le=130)
     """The number on a limit sign."""

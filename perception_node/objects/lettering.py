@@ -9,6 +9,7 @@ from guardian_core.numeric import Floats, Pixels
 
 CELL = 12, 18  # pixels across and down, at which characters are compared
 LIKENESS, MARGIN = 0.7, 0.05  # of correlation: the least, and the lead over any other character
+INK_LEVELS = 127, 165, 200  # the higher ones part digits that blur has joined
 
 Stroke = list[tuple[float, float]]
 
@@ -25,7 +26,10 @@ def _turned(strokes: list[Stroke]) -> list[Stroke]:
 
 _OVAL = [_arc(0.5, 0.3, 0.5, 0.3, 180, 360) + _arc(0.5, 0.7, 0.5, 0.3, 0, 180) + [(0, 0.3)]]
 _LOOP = _arc(0.5, 0.69, 0.5, 0.31, 0, 360)
-_SIXES = [_LOOP, [(0.65, 0), (0.05, 0.58)]], [_LOOP, [(0, 0.7), *_arc(0.55, 0.4, 0.55, 0.4, 180, 310)]]
+_SIXES = (
+    [_LOOP, [(0.65, 0), (0.05, 0.58)]],
+    [_LOOP, [(0, 0.7), *_arc(0.55, 0.4, 0.55, 0.4, 180, 310)]],
+)
 _BELLY = _arc(0.48, 0.7, 0.52, 0.3, -110, 160)
 _FORMS: tuple[tuple[str, list[Stroke]], ...] = (
     ("0", _OVAL),
@@ -50,20 +54,24 @@ _FORMS: tuple[tuple[str, list[Stroke]], ...] = (
 
 def read_number(ink: Pixels) -> int | None:
     """`ink` is 255 where there is some, and fits the number closely. None if it is in doubt."""
-    _, _, parts, _ = cv2.connectedComponentsWithStats((ink > 127).astype(np.uint8), connectivity=4)
+    for level in INK_LEVELS:
+        inked = np.r_[False, (ink > level).any(axis=0), False]
+        spans = np.flatnonzero(inked[1:] != inked[:-1]).reshape(-1, 2)
+        digits = [_digit(ink[:, max(start - 1, 0) : end + 1]) for start, end in spans]
+        if digits and all(digits) and digits[0] != "0":
+            return int("".join(digits))
+    return None
+
+
+def _digit(ink: Pixels) -> str:
+    """Empty for anything else, such as the point in 7.5 t or the m in 4 m."""
+    rows = np.flatnonzero((ink > INK_LEVELS[0]).any(axis=1))
+    if np.ptp(rows) < max(0.75 * len(ink), ink.shape[1]):
+        return ""
     names, cells = _templates()
-    digits = ""
-    for x, y, width, height, area in sorted(parts[1:].tolist()):
-        if area < 0.01 * len(ink) ** 2:
-            continue
-        if not (height > 0.8 * len(ink) and width < height):  # such as the point in 7.5 t
-            return None
-        likeness = np.where(np.char.isdigit(names), cells @ _cell(ink[y : y + height, x : x + width]), 0)
-        best = names[likeness.argmax()]
-        if likeness.max() < max(LIKENESS, likeness[names != best].max() + MARGIN):
-            return None
-        digits += best
-    return int(digits) if digits and digits[0] != "0" else None
+    likeness = cells @ _cell(ink[rows[0] : rows[-1] + 1]) * np.char.isdigit(names)
+    best = names[likeness.argmax()]
+    return str(best) * bool(likeness.max() > max(LIKENESS, likeness[names != best].max() + MARGIN))
 
 
 def likeness_to(word: str, ink: Pixels) -> float:
@@ -89,7 +97,7 @@ def _cell(ink: Pixels) -> Floats:
 
 @cache
 def _templates() -> tuple[np.typing.NDArray[np.str_], Floats]:
-    """Each form in three weights."""
+    """Each form in three weights, sharp and as blurred as a distant sign."""
     names, cells = [], []
     for name, strokes in _FORMS:
         for thickness in (13, 19, 25):
@@ -97,6 +105,7 @@ def _templates() -> tuple[np.typing.NDArray[np.str_], Floats]:
             lines = [(np.multiply(it, size) + 30).round().astype(np.int32) for it in strokes]
             cv2.polylines(page, lines, False, (255,), thickness)
             x, y, width, height = cv2.boundingRect(page)
-            names.append(name)
-            cells.append(_cell(page[y : y + height, x : x + width]))
+            for shown in (page, cv2.GaussianBlur(page, (0, 0), 8).astype(np.uint8)):
+                names.append(name)
+                cells.append(_cell(shown[y : y + height, x : x + width]))
     return np.array(names), np.array(cells)

@@ -1,5 +1,6 @@
 """Confirms signs over several frames, places them in `odom`, and says which of them apply."""
 
+import cmath
 import math
 from dataclasses import dataclass, field
 
@@ -13,6 +14,7 @@ from perception_node.objects.sign_reader import STOP
 SIGHTINGS = 3
 GROWTH = 1.15  # of its size in the image, before its distance can be told
 USUAL_SIZE, SMALLEST, LARGEST = 0.7, 0.3, 1.4  # m across
+USUAL_WEIGHT = 0.2  # the usual size counts as much as seeing a sign grow by about this share
 SAME_SIGN = 0.25  # of its distance, by which a sighting may miss where it is thought to be
 SAME_BEARING = 0.05  # rad, likewise
 PATIENCE = 1.0  # s for which an unconfirmed sign is kept unseen
@@ -36,7 +38,7 @@ class _Sign:
 
     def fits(self, camera: Floats, ray: Floats) -> bool:
         ratio = complex(*(self.place - camera)) / complex(*(self.size * ray))
-        return abs(abs(ratio) - 1) < SAME_SIGN and abs(np.angle(ratio)) < SAME_BEARING
+        return abs(abs(ratio) - 1) < SAME_SIGN and abs(cmath.phase(ratio)) < SAME_BEARING
 
     def add(self, camera: Floats, ray: Floats) -> None:
         """It stands still, so `camera + size * ray` is always the same, which gives its size.
@@ -46,9 +48,11 @@ class _Sign:
         self.cameras, self.rays = [*self.cameras[-49:], camera], [*self.rays[-49:], ray]
         cameras, rays = (it - np.mean(it, axis=0) for it in (self.cameras, self.rays))
         if len(rays) >= SIGHTINGS and np.hypot(*self.rays[0]) > GROWTH * np.hypot(*ray):
-            size = -float(np.sum(cameras * rays) / np.sum(rays**2))
+            spread = float(np.sum(rays**2))
+            size = -float(np.sum(cameras * rays)) / spread
             if SMALLEST < size < LARGEST:
-                self.size, self.confirmed = size, True
+                weight = spread / (spread + np.sum((USUAL_WEIGHT * self.rays[0]) ** 2))
+                self.size, self.confirmed = USUAL_SIZE + weight * (size - USUAL_SIZE), True
 
 
 class SignMemory:

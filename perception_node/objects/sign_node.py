@@ -9,6 +9,7 @@ from guardian_core.node import Health, Output, every, on
 from guardian_core.odometry import RecentMotion
 from guardian_core.raw_camera import RawCameraNode
 from guardian_core.stamps import header_at, seconds
+from perception_node.objects.lettering import likeness_to
 from perception_node.objects.parameters import VisionParameters
 from perception_node.objects.sight import edge_rays
 from perception_node.objects.sign_memory import SignMemory
@@ -31,6 +32,7 @@ class SignNode(RawCameraNode[VisionParameters]):
     def warm_up(self) -> None:
         frame = np.zeros((8, 8, 3), np.uint8)
         read_signs(frame)
+        likeness_to("STOP", frame[:, :, 0])
         frame.flags.writeable = False  # as a raw image's is, which is another type to numba
         read_signs(frame)
 
