@@ -11,7 +11,9 @@ from guardian_core.modes import Mode
 from guardian_core.rig import Rig
 from guardian_core.settings import Settings
 from perception_node.lidar.node import ObstacleParameters
+from perception_node.objects.parameters import VisionParameters
 from perception_node.steering.node import SteeringModelParameters
+from routing_node.fleet_link import FleetLinkParameters
 from routing_node.parameters import RoutingParameters
 from routing_node.v2x.parameters import V2xParameters
 from sensor_node.stream import SensorParameters
@@ -87,9 +89,12 @@ class Config(Settings):
     sensors: SensorParameters = SensorParameters()
     steering: SteeringModelParameters = SteeringModelParameters()
     obstacles: ObstacleParameters = ObstacleParameters()
+    vision: VisionParameters = VisionParameters()
     recorder: RecorderParameters = RecorderParameters()
     control: ControlParameters = ControlParameters()
     routing: RoutingParameters = RoutingParameters()
+    fleet: FleetLinkParameters | None = None
+    """Makes the car one of a fleet's taxis, on the live graph."""
     v2x: V2xParameters = V2xParameters()
 
 
@@ -103,6 +108,7 @@ def load_config(path: Path | None = None, **chosen: Any) -> Config:
             (values, "map"),
             (values.get("steering"), "model"),
             (values.get("routing"), "map"),
+            (values.get("vision"), "detector"),
         ):
             if isinstance(section, dict) and isinstance(section.get(key), str) and section[key]:
                 beside = (path.parent / section[key]).resolve()

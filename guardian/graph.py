@@ -10,7 +10,7 @@ from fusion_node.driver_node import InferredDriverNode
 from fusion_node.ego_node import EgoNode
 from fusion_node.map.node import LocaliserNode
 from fusion_node.tracking_node import TrackingNode
-from guardian import devices, navigation
+from guardian import devices, navigation, vision
 from guardian.config import Config
 from guardian.plan import FRONT_IMAGES, OTHER_IMAGES, WHEELS, Plan
 from guardian.recorder import RecorderNode
@@ -54,10 +54,9 @@ def build_graph(plan: Plan) -> list[NodeSpec]:
 
 NODE_NAMES = {
     "simulator", "usb_camera", "nmea_receiver", "mountings", "camera", "other_cameras", "steering",
-    "lane", "lidar", "obstacles", "parking", "localiser",
-    "imu", "gnss", "velocity", "ego", "tracking",
-    "driver", "shared_control", "vehicle", "alarm", "scene", "camera_view", "recorder",
-    *navigation.NODE_NAMES,
+    "lane", "lidar", "obstacles", "parking", "localiser", "imu", "gnss", "velocity", "ego",
+    "tracking", "driver", "shared_control", "vehicle", "alarm", "scene", "camera_view", "recorder",
+    *navigation.NODE_NAMES, *vision.NODE_NAMES,
 }  # fmt: skip
 
 
@@ -106,6 +105,7 @@ def _stack(plan: Plan) -> Iterator[NodeSpec]:
     yield from _perception(plan)
     yield from _fusion(plan)
     yield from navigation.nodes(plan, disabled(plan).get("global position"))
+    yield from vision.nodes(plan)
     if "decisions" not in disabled(plan):
         arguments = config.vehicle.car, config.mode, plan.run_token
         yield NodeSpec(

@@ -8,10 +8,11 @@ from guardian import devices
 from guardian.plan import Plan
 from guardian.spec import NodeSpec
 from guardian_core.errors import InputError
+from routing_node.fleet_link import FleetLink, http_client
 from routing_node.node import RoutingNode
 from routing_node.v2x.radio import RadioNode
 
-NODE_NAMES = {"routing", "v2x", "radio"}
+NODE_NAMES = {"routing", "v2x", "radio", "fleet_link"}
 
 
 def nodes(plan: Plan, lack: str | None) -> Iterator[NodeSpec]:
@@ -23,6 +24,10 @@ def nodes(plan: Plan, lack: str | None) -> Iterator[NodeSpec]:
         )
     if routing.map:
         yield NodeSpec("routing", RoutingNode, "routing", routing)
+    if (fleet := plan.config.fleet) and not plan.bags:
+        if not routing.map:
+            raise InputError("fleet: the car needs a route to each goal; set routing.map")
+        yield NodeSpec("fleet_link", FleetLink, "fleet_link", fleet, [http_client(fleet)])
     if v2x.enabled:
         if not find_spec("pycrate_asn1dir"):
             raise InputError("V2X needs pycrate; install guardian's [v2x] extra")

@@ -133,6 +133,20 @@ class Decision:
     run_token: str
 
 @dataclass
+class Detection:
+    label: str
+    probability: float
+    box: NDArray[Any]
+    sight: NDArray[Any]
+
+@dataclass
+class DetectionArray:
+    header: Header
+    calibrated: bool
+    viewpoint: NDArray[Any]
+    detections: list[Detection]
+
+@dataclass
 class DiagnosticArray:
     header: Header
     status: list[DiagnosticStatus]

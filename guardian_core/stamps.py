@@ -3,6 +3,7 @@
 from guardian_core import messages as msg
 
 NANOSECONDS = 1_000_000_000
+OTHER_CLOCK = 5.0  # s; no transport is this slow, so a stamp this far off is on another clock
 
 
 def seconds(stamp: msg.Time) -> float:

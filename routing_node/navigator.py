@@ -32,7 +32,7 @@ class Navigator:
 
     @property
     def speed_limit(self) -> float:
-        return self._graph.speeds.item(self._spot.edge) if self._spot else math.inf
+        return self._graph.limits.item(self._spot.edge) if self._spot else math.inf
 
     @property
     def at_junction(self) -> bool:

@@ -16,11 +16,10 @@ from guardian_core.frames import BASE_LINK, Mounts
 from guardian_core.node import Health, Node, on
 from guardian_core.numeric import Floats
 from guardian_core.settings import Settings
-from guardian_core.stamps import seconds, stamp_at
+from guardian_core.stamps import OTHER_CLOCK, seconds, stamp_at
 
 SILENCE = 1.5  # s; even a 1 Hz receiver speaks more often
 RESTART = 1.0  # s; a stamp further back than this is a bag that has looped, and not a late message
-OTHER_CLOCK = 5.0  # s; no transport is this slow, so a first stamp this far off is on another clock
 _LEVEL = msg.DiagnosticStatus
 
 

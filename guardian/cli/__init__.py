@@ -5,7 +5,16 @@ import sys
 
 import click
 
-from guardian.cli import importing, measuring, replaying, reviewing, routing, running, steering
+from guardian.cli import (
+    importing,
+    measuring,
+    replaying,
+    reviewing,
+    routing,
+    running,
+    steering,
+    vision,
+)
 from guardian_core.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -24,6 +33,7 @@ for _command in (
     importing.import_group,
     *steering.COMMANDS,
     *routing.COMMANDS,
+    *vision.COMMANDS,
     *measuring.COMMANDS,
 ):
     guardian.add_command(_command)

@@ -71,7 +71,21 @@ def _in_words(total: object) -> str:
 @click.argument(
     "part",
     required=False,
-    type=click.Choice(["replay", "sim", "steering", "lidar", "control", "can", "routing"]),
+    type=click.Choice(
+        [
+            "replay",
+            "sim",
+            "steering",
+            "lidar",
+            "control",
+            "can",
+            "routing",
+            "detector",
+            "live",
+            "flood",
+            "soak",
+        ]
+    ),
 )
 @click.option(
     "--data",
@@ -82,14 +96,17 @@ def _in_words(total: object) -> str:
 )
 @options.as_json
 def bench(part: str | None, data: Path, as_json: bool) -> None:
-    """Time the stack on one core, beside its peers. Run it on an idle machine."""
+    """Time the stack beside its peers. Run it on an idle machine.
+
+    `flood` and the half-hour `soak` run only when they are named.
+    """
     from guardian.bench.parts import measure
 
     timings = measure(part, data)
     lines = [f"{'':72}{'ours ms':>10}{'peer ms':>10}{'ratio':>8}  peer"]
     for it in timings:
         peer = f"{it.peer_ms:10.3f}{it.peer_ms / it.ours_ms:7.1f}x" if it.peer_ms else " " * 18
-        lines.append(f"{it.name:72}{it.ours_ms:10.3f}{peer}  {it.peer}")
+        lines.append(f"{it.name:72}{it.ours_ms:10.3f}{peer}  {it.peer}  {it.note}".rstrip())
     options.show(list(map(asdict, timings)), as_json, *lines)
 
 

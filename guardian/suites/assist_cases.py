@@ -37,12 +37,14 @@ class AssistCase:
 
 
 def assist_cases() -> list[AssistCase]:
-    groups = _ahead, _lanes, _crossing, _behind, _cruise, _parking
+    groups = _ahead, _lanes, _crossing, _behind, _cruise, _parking, _signs
     return [case for group in groups for case in group()]
 
 
-def _drive(duration: float, driver: dict[str, Any], *actors: Any, **rest: Any) -> Scenario:
-    road = {"pieces": [{"straight": 900}], "lanes": 2}
+def _drive(
+    duration: float, driver: dict[str, Any], *actors: Any, lanes: int = 2, **rest: Any
+) -> Scenario:
+    road = {"pieces": [{"straight": 900}], "lanes": lanes}
     plan = {"duration": duration, "road": road, "driver": driver, "actors": actors, **rest}
     return Scenario.model_validate(plan)
 
@@ -143,6 +145,36 @@ def _parking() -> Iterator[AssistCase]:
     for space, warns in ((6.5, (Danger.PARKING_SPACE,)), (4.8, ())):
         row = [_car(at, offset=-2.8) for at in (15, 15 + _LENGTH + space)]
         yield case(f"parking space, {space} m", _drive(8, {"speed": 4}, *row), warns)
+
+
+def _signs() -> Iterator[AssistCase]:
+    reading = {"rig": "sharp", "vision": {"signs": True}}
+    parallel = partial(AssistCase, settings=reading)
+    computer = partial(AssistCase, settings=reading | {"mode": "computer"})
+
+    def past(duration: float, speed: float = 13, **sign: Any) -> Scenario:
+        return _drive(duration, {"speed": speed}, signs=[{"at": 70, **sign}], lanes=1)
+
+    name, limit = "speed limit", {"kind": "limit", "limit": 30}
+    yield parallel(f"{name}, too fast", past(7, **limit), (Danger.SPEED_LIMIT,))
+    yield parallel(f"{name}, within it", past(10, 8, **limit))
+    yield parallel(f"{name}, for oncoming traffic", past(7, **limit, oncoming=True))
+    obeys, also = partial(_ends_at, 30 / 3.6), (Danger.SPEED_LIMIT,)
+    yield computer(f"{name}, obeyed", past(11, **limit), may_warn=also, check=obeys)
+    yield parallel("stop sign, not slowing", past(6, kind="stop"), (Danger.STOP_SIGN,))
+    yield parallel("stop sign, only a red disc", past(6, kind="red_disc"))
+    also, halts = (Danger.STOP_SIGN,), partial(_halts_before, 70)
+    yield computer("stop sign, obeyed", past(20, 11, kind="stop"), may_warn=also, check=halts)
+
+
+def _halts_before(line: float, drive: Drive) -> Checks:
+    car = drive.truth.car
+    short = line - _BODY.front - car["along"][car["speed"].argmin()]
+    return {
+        "it did not stop": car["speed"].min() > 0.2,
+        f"it was slowest {short:.1f} m short of the sign": not 0 < short < 5,
+        "it did not go on": car["along"][-1] < line,
+    }
 
 
 def _gaps(drive: Drive) -> Floats:

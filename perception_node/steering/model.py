@@ -6,11 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 
 from guardian_core import messages as msg
-from guardian_core.errors import InputError
 from guardian_core.numeric import Floats, Pixels, kernel
+from perception_node.runtime import open_network
 from perception_node.steering import bins
 from perception_node.steering.card import Calibration
 from perception_node.steering.mixture import fit_mixture
@@ -20,7 +19,6 @@ NETWORK_FILE = "network.onnx"
 Z_90, Z_99 = 1.645, 2.576  # sigmas either side of a mean that hold 90% and 99%
 DROPOUT_WEIGHT = 0.5  # of the logarithm of the passes' disagreement, beside the unfamiliarity
 DOUBT_SCALE = 0.45  # the doubt that changes the odds of trust by a factor of e
-_FASTEST_FIRST = ("TensorrtExecutionProvider", "CUDAExecutionProvider", "CPUExecutionProvider")
 
 
 class Reading(NamedTuple):
@@ -44,17 +42,7 @@ class Belief:
 
 class Network:
     def __init__(self, folder: Path) -> None:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        # The network is small: more threads would only spin, on cores that control needs.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        providers = [it for it in _FASTEST_FIRST if it in onnxruntime.get_available_providers()]
-        try:
-            self._session = onnxruntime.InferenceSession(folder / NETWORK_FILE, options, providers)
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise InputError(
-                f"{folder / NETWORK_FILE} does not load; copy the model again"
-            ) from error
+        self._session = open_network(folder / NETWORK_FILE)
         self.runtime: str = self._session.get_providers()[0]
 
     def read(self, view: Pixels) -> Reading:

@@ -32,6 +32,8 @@ class RoadGraph:
     firsts: Ints
     """(E + 1,) each edge's first point."""
     speeds: Floats
+    limits: Floats
+    """Infinite where the map gives none."""
     ways: Ints
     ends: Ints
     """(E, 2) OpenStreetMap's nodes at the start and the end."""
@@ -58,6 +60,7 @@ class RoadGraph:
 class _Edge(NamedTuple):
     stretch: Stretch
     speed: float
+    posted: bool
     name: str
     nodes: list[int]
 
@@ -83,6 +86,7 @@ def build_graph(extract: Extract) -> RoadGraph:
         places=places,
         along=run - np.repeat(run[firsts[:-1]], np.diff(firsts)),
         firsts=firsts,
+        limits=np.array([it.speed if it.posted else np.inf for it in edges]),
         speeds=np.array([it.speed for it in edges]),
         ways=np.array([it.way for it in stretches]),
         ends=ends,
@@ -115,7 +119,7 @@ def _edges(extract: Extract) -> list[_Edge]:
             for speed, ordered in zip(way.speeds, (nodes, nodes[::-1]), strict=True):
                 if speed:
                     stretch = Stretch(way.id, piece, ordered[0], ordered[-1])
-                    edges.append(_Edge(stretch, speed, way.name, ordered))
+                    edges.append(_Edge(stretch, speed, way.posted, way.name, ordered))
     return edges
 
 

@@ -25,6 +25,7 @@ class Way(NamedTuple):
     name: str
     speeds: tuple[float, float]
     nodes: list[int]
+    posted: bool
 
 
 class Restriction(NamedTuple):
@@ -75,7 +76,9 @@ def _read(file: osmium.io.File, profile: tags.Profile) -> Extract | None:
                 extract.restrictions += _restrictions(it, rule.startswith("only_"))
         elif isinstance(it, osmium.osm.Way) and any(speeds := tags.speeds(tagged, profile)):
             name = tagged.get("name") or tagged.get("ref", "")
-            roads.append(Way(it.id, name, speeds, [node.ref for node in it.nodes]))
+            roads.append(
+                Way(it.id, name, speeds, [node.ref for node in it.nodes], tags.is_posted(tagged))
+            )
             if (points := points + len(it.nodes)) > MOST_POINTS:
                 return None
     _read_nodes(file, profile, {node for way in roads for node in way.nodes}, extract)

@@ -84,6 +84,11 @@ def speed_limit(text: str) -> float | None:
     return min(filter(None, limits), default=None)
 
 
+def is_posted(tags: Tags) -> bool:
+    """Whether its speeds are a limit that the map gives, and not only usual for such a road."""
+    return bool(_limit(tags, "forward") and _limit(tags, "backward"))
+
+
 def _limit(tags: Tags, way: str) -> float | None:
     keys = f"maxspeed:{way}", "maxspeed", "maxspeed:lanes", "maxspeed:type", "source:maxspeed"
     return next(filter(None, (speed_limit(tags[key]) for key in keys if key in tags)), None)

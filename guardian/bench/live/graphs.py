@@ -24,7 +24,8 @@ from guardian_core.clouds import cloud_points
 from guardian_core.images import image_pixels
 from guardian_core.node import Node
 
-Variant = Literal["ours", "floor", "usual", "flood"]
+Variant = Literal["ours", "floor", "usual", "flood", "detector"]
+DETECTOR = "GUARDIAN_DETECTOR"  # the variable that names one's folder
 SOURCES = ("rig", "simulator")
 LEFT_OUT = ("recorder", "scene", "camera_view", "surround")
 KEPT = 30  # scans and pictures
@@ -51,7 +52,8 @@ def record(kitti: Path, folder: Path) -> None:
 
 
 def plan_for(variant: Variant, folder: Path, duration: float) -> Plan:
-    config, out = load_config(rig="full"), folder / variant
+    vision = {"detector": os.environ[DETECTOR]} if variant == "detector" else None
+    config, out = load_config(rig="full", vision=vision), folder / variant
     out.mkdir(exist_ok=True)
     os.environ[stand_ins.FOLDER] = str(out)
     road = {"pieces": [{"straight": 2 * SPEED * duration}]}

@@ -1,5 +1,6 @@
 """`guardian bench live`, `soak` and `flood`."""
 
+import os
 import tempfile
 import time
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from guardian.bench.live.graphs import Variant, record
+from guardian.bench.live.graphs import DETECTOR, Variant, record
 from guardian.bench.live.measuring import Measured, computing, run_live
 from guardian.bench.timing import Timing
 from guardian_core.errors import InputError
@@ -28,6 +29,7 @@ def time_live(data: Path) -> Iterator[Timing]:
         ours, floor = _measure("ours", folder, 2 * SHORT), _measure("floor", folder, SHORT)
         has_peers = all(map(find_spec, ("torch", "sklearn", "open3d", "pypatchworkpp", "kiss_icp")))
         usual = _measure("usual", folder, SHORT) if has_peers else None
+        watching = _measure("detector", folder, SHORT) if os.environ.get(DETECTOR) else None
     for sensor, latencies in ours.latencies.items():
         for words, share in PERCENTILES.items():
             name, took = f"{sensor} to CAN, {words}", _ms(latencies, share)
@@ -37,6 +39,12 @@ def time_live(data: Path) -> Iterator[Timing]:
             if usual:
                 theirs = usual.latencies[sensor]
                 yield Timing(name, took, "the usual recipe", _ms(theirs, share), _dropped(theirs))
+    for sensor, latencies in watching.latencies.items() if watching else ():
+        for words, share in PERCENTILES.items():
+            name, without = f"{sensor} to CAN with the detector, {words}", ours.latencies[sensor]
+            yield Timing(
+                name, _ms(latencies, share), "without", _ms(without, share), _dropped(latencies)
+            )
     yield from _resources(ours)
 
 
@@ -61,6 +69,9 @@ def time_flood(data: Path) -> Iterator[Timing]:
             name = f"{sensor} to CAN at three times the rates, {words}"
             yield Timing(name, _ms(latencies, share), "", None, _dropped(latencies))
     yield from _resources(ours)
+
+
+PARTS = {"live": time_live, "soak": time_soak, "flood": time_flood}
 
 
 @contextmanager

@@ -1,0 +1,28 @@
+"""The camera nodes that run apart from control: detection, signs and the surround view."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from guardian.plan import FRONT_IMAGES, OTHER_IMAGES, Plan
+from guardian.spec import NodeSpec
+from perception_node.objects.detector import DetectorCard
+from perception_node.objects.detector_node import DetectorNode
+from perception_node.objects.sign_node import SignNode
+from perception_node.surround.node import SurroundNode
+
+NODE_NAMES = {"detector", "signs", "surround"}
+
+
+def nodes(plan: Plan) -> Iterator[NodeSpec]:
+    vision, rig = plan.config.vision, plan.config.rig
+    if vision.detector and plan.has(*FRONT_IMAGES):
+        folder = Path(vision.detector)
+        DetectorCard.load(folder)  # refuses a wrong folder before the run begins
+        yield NodeSpec(
+            "detector", DetectorNode, "detector", vision, [folder], latency=vision.detector_period
+        )
+    if vision.signs and plan.has(*FRONT_IMAGES):
+        yield NodeSpec("signs", SignNode, "extras", vision, latency=0.003)
+    if rig and rig.other_cameras and plan.has(*OTHER_IMAGES):
+        arguments = plan.config.vehicle.car.body, rig.other_cameras
+        yield NodeSpec("surround", SurroundNode, "extras", arguments=arguments)
