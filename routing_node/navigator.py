@@ -14,6 +14,7 @@ from routing_node.roads.snapping import Spot
 
 ASTRAY = 12.0  # m driven off the route; a car that cuts a corner is matched badly for less
 JUNCTION_APPROACH, JUNCTION_EXIT = 30.0, 18.0  # m from its middle
+COMMITTED = 14.0  # m from its middle, within which it is too late to take another exit
 CLOSURE_REACH = 15.0  # m from a report to the road that it closes
 
 
@@ -36,8 +37,7 @@ class Navigator:
 
     @property
     def at_junction(self) -> bool:
-        junctions = self.route.manoeuvres[:-1] if self.route else ()
-        return any(-JUNCTION_EXIT < it.along - self.along < JUNCTION_APPROACH for it in junctions)
+        return self._junction_within(-JUNCTION_EXIT, JUNCTION_APPROACH)
 
     def head_for(self, goal: Place) -> None:
         self._goal, self._outdated = self._router.snapper.snap(goal), True
@@ -55,9 +55,10 @@ class Navigator:
         self._place, self._spot = place, self._matcher.update(place, heading, travelled)
         if self.route:
             self._follow(self.route, travelled)
+        committed = self._junction_within(-COMMITTED, COMMITTED)
         if self._spot is None:
             self.problem = "the car is on no road of the map"
-        elif self._goal and (self._outdated or self._astray > ASTRAY):
+        elif self._goal and ((self._outdated and not committed) or self._astray > ASTRAY):
             self._plan(self._spot)
         elif not self._goal:
             self.problem = ""
@@ -74,6 +75,10 @@ class Navigator:
     def two_way(self, edges: Ints) -> Bools:
         ends = self._graph.ends[edges].tolist()
         return np.array([(end, start) in self._stretches for start, end in ends])
+
+    def _junction_within(self, least: float, most: float) -> bool:
+        junctions = self.route.manoeuvres[:-1] if self.route else ()
+        return any(least < it.along - self.along < most for it in junctions)
 
     def _follow(self, route: Route, travelled: float) -> None:
         ahead = route.edges[self._leg :].tolist()

@@ -155,7 +155,7 @@ def _signs() -> Iterator[AssistCase]:
     def past(duration: float, speed: float = 13, **sign: Any) -> Scenario:
         return _drive(duration, {"speed": speed}, signs=[{"at": 70, **sign}], lanes=1)
 
-    name, limit = "speed limit", {"kind": "limit", "limit": 30}
+    name, limit = "speed limit", dict[str, Any](kind="limit", limit=30)
     yield parallel(f"{name}, too fast", past(7, **limit), (Danger.SPEED_LIMIT,))
     yield parallel(f"{name}, within it", past(10, 8, **limit))
     yield parallel(f"{name}, for oncoming traffic", past(7, **limit, oncoming=True))

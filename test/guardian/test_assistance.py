@@ -5,7 +5,7 @@ import pytest
 
 from guardian.config import load_config
 from guardian.sim.node import Simulation
-from guardian.sim.scenario import Scenario, load_scenario
+from guardian.sim.scenario import Piece, RoadPlan, Scenario, load_scenario
 from guardian.suites.assist import run_assist_case
 from guardian.suites.assist_cases import assist_cases
 from guardian.suites.harness import Drive, simulated
@@ -43,7 +43,8 @@ def test_a_hidden_car_that_sends_cam_is_warned_of_earlier():
 
 @pytest.mark.parametrize("mode", ["parallel", "computer"])
 def test_a_report_alone_never_brakes_hard_or_steers(mode):
-    scenario = load_scenario("blind_corner")
+    straight = RoadPlan(pieces=(Piece(straight=200),))
+    scenario = load_scenario("blind_corner").model_copy(update={"road": straight})
     with simulated(load_config(mode=mode), Simulation(scenario, 1)) as (runner, simulator):
         decisions, ghost = [], simulator._world.actors[0]
         simulator._world.actors.clear()  # the radio goes on telling of one
