@@ -4,24 +4,33 @@ INSTALLED := .venv/installed
 
 # A system's ROS 2 is used where it has been sourced; the wheels must not be mixed with it.
 VENV_OPTIONS := $(if $(ROS_DISTRO),--system-site-packages)
-# The exact versions were resolved for Python 3.11. Others get the ranges in setup.py.
-PINS = $$($(BIN)/python -c 'import sys; print("-c constraints.txt" * (sys.version_info[:2] == (3, 11)))')
+# Exact versions were resolved for Python 3.11 and 3.10. Others get the ranges in setup.py.
+VERSION := $(shell $(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+PINS := $(if $(filter 3.11,$(VERSION)),-c constraints.txt,$(addprefix -c ,$(wildcard constraints-$(VERSION).txt)))
+UV_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python $(PINS)
 
 export OMP_NUM_THREADS := 1
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
-.PHONY: install demo test lint mutations stubs model
+.PHONY: install browser demo test lint mutations stubs docs model
 
 install: $(INSTALLED)
 
 $(INSTALLED): setup.py constraints.txt
 	$(PYTHON) -m venv $(VENV_OPTIONS) .venv
-	$(BIN)/python -m pip install --quiet $(PINS) --editable '.[train,map,cluster,v2x,dev]'
+	@# uv is several times quicker, but only pip's settings know where a CPU build of PyTorch is kept.
+	$(BIN)/python -m pip install --quiet --no-compile --no-deps $(PINS) uv torch
+	$(UV_INSTALL) --editable '.[train,map,cluster,detector,v2x,dev]'
 ifndef ROS_DISTRO
-	$(BIN)/python -m pip install --quiet $(PINS) --editable '.[ros]' \
+	$(UV_INSTALL) --editable '.[ros]' \
 		|| echo "There are no ROS 2 wheels for this machine: only the lockstep runner will work."
 endif
 	touch $@
+
+browser:
+	@{ command -v chromium || command -v chromium-browser; } > /dev/null || \
+		{ apt-get update -qq && apt-get install -qq --yes --no-install-recommends chromium > /dev/null; } || \
+		{ echo "The pages are tested in Chromium: install it, and run this again."; exit 1; }
 
 demo: install
 	$(BIN)/guardian demo --live
@@ -36,7 +45,8 @@ lint: install
 LIVE_TESTS := test/guardian/test_live.py
 SAFETY_TESTS := test/vehicle_node/test_gate.py test/vehicle_node/test_machine.py
 
-test: lint
+test:
+	$(MAKE) --jobs 2 browser lint
 	$(BIN)/coverage run -m pytest --quiet $(SAFETY_TESTS)
 	$(BIN)/coverage report
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore $(LIVE_TESTS)
@@ -49,6 +59,9 @@ mutations: install
 
 stubs: install
 	$(BIN)/python -m tools.message_stubs > guardian_core/messages.pyi
+
+docs: install
+	$(BIN)/python -m tools.reference > docs/reference.md
 
 # The shipped steering model. UDACITY is a folder with udacity_ch2.mp4 and udacity_ch2.csv.
 UDACITY ?= ../shared/data/steering
