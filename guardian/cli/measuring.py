@@ -18,6 +18,7 @@ from guardian.cli import options
 )
 @options.vehicle
 @click.option("--model", type=options.EXISTING, help="For the steering suite: a model's folder.")
+@click.option("--live", is_flag=True, help="For the ncap suite: on ROS 2, in real time.")
 @options.cluster
 @options.as_json
 def scenarios(
@@ -26,6 +27,7 @@ def scenarios(
     limit: int | None,
     vehicle: str | None,
     model: Path | None,
+    live: bool,
     cluster: str | None,
     as_json: bool,
 ) -> int:
@@ -38,8 +40,12 @@ def scenarios(
 
     if (model and suite != "steering") or (vehicle and suite in ("faults", "assist", "steering")):
         raise click.UsageError(f"The {suite} suite takes no --{'model' if model else 'vehicle'}.")
+    if live and (suite != "ncap" or cluster):
+        raise click.UsageError("--live is for the ncap suite, on this machine.")
     load_config(vehicle=vehicle)
-    trial = Trial(seed, limit, vehicle or "research", str(model or "shipped"), Workers(cluster))
+    trial = Trial(
+        seed, limit, vehicle or "research", str(model or "shipped"), Workers(cluster), live
+    )
     found = import_module(f"guardian.suites.{suite}").run_suite(trial)
     outcomes, failed = found.outcomes, [it for it in found.outcomes if it.failures]
     result = {

@@ -1,4 +1,4 @@
-"""Runs cases on every core, each in lockstep and in a folder that is thrown away."""
+"""Runs cases on every core, each in a folder that is thrown away."""
 
 import random
 import tempfile
@@ -10,7 +10,8 @@ from typing import Any, TypeVar, cast
 
 from guardian.config import Config, load_config
 from guardian.lockstep import Lockstep
-from guardian.runs import SIMULATION_START, simulation_plan
+from guardian.outputs import progress
+from guardian.runs import SIMULATION_START, execute, simulation_plan
 from guardian.sim.node import Simulation, SimulatorNode
 from guardian.sim.truth import Truth
 from guardian.workers import Workers
@@ -63,6 +64,15 @@ class Drive:
             return cls(simulator.truth(), decisions)
 
 
+def driven_live(config: Config, simulation: Simulation) -> Truth:
+    with tempfile.TemporaryDirectory() as folder:
+        run = Path(folder) / "run"
+        execute(simulation_plan(config, simulation, run), live=True)
+        truth = Truth.load(run)
+    assert truth
+    return truth
+
+
 def unassisted(simulation: Simulation, vehicle: str = "research") -> Truth:
     """The driver alone, in a car with no sensors, which is much quicker to simulate."""
     config = load_config(mode="manual", vehicle=vehicle, rig={})
@@ -93,12 +103,17 @@ class Trial:
     vehicle: str = "research"
     model: str = "shipped"
     workers: Workers = field(default_factory=Workers)
+    live: bool = False
+    """On ROS 2, in real time and so one case at a time."""
 
     def run(self, run: Callable[[Case], Result], cases: Sequence[Case]) -> list[Result]:
         """`limit` of the cases, from all over the suite and still in order."""
         count = min(self.limit or len(cases), len(cases))
         chosen = sorted(random.Random(self.seed).sample(range(len(cases)), count))
-        return self.workers.map(run, [cases[index] for index in chosen])
+        sample = [cases[index] for index in chosen]
+        if self.live:
+            return list(map(run, progress(sample, "running")))
+        return self.workers.map(run, sample)
 
 
 @dataclass(frozen=True)

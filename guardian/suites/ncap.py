@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -9,7 +10,15 @@ from guardian.config import load_config
 from guardian.sim.actors import SIZES
 from guardian.sim.node import Simulation
 from guardian.sim.scenario import ActorKind, ActorPlan, DriverPlan, Lapse, Piece, RoadPlan, Scenario
-from guardian.suites.harness import Drive, DriveCase, Findings, Outcome, Trial, unassisted
+from guardian.suites.harness import (
+    Drive,
+    DriveCase,
+    Findings,
+    Outcome,
+    Trial,
+    driven_live,
+    unassisted,
+)
 from guardian.suites.hindsight import Hindsight
 from guardian_core.car import Body
 
@@ -23,7 +32,9 @@ _BODY, _CAR_LENGTH, _CAR_WIDTH = Body(), *SIZES["car"]
 
 
 def run_suite(trial: Trial) -> Findings:
-    outcomes = trial.run(run_ncap_case, ncap_cases(trial.seed, trial.vehicle))
+    outcomes = trial.run(
+        partial(run_ncap_case, live=trial.live), ncap_cases(trial.seed, trial.vehicle)
+    )
     totals: dict[str, Counter[str]] = {}
     for it in outcomes:
         counts = totals.setdefault(it.name.partition(",")[0], Counter())
@@ -31,11 +42,11 @@ def run_suite(trial: Trial) -> Findings:
     return Findings(outcomes, totals)
 
 
-def run_ncap_case(case: DriveCase) -> Outcome:
+def run_ncap_case(case: DriveCase, live: bool = False) -> Outcome:
     config = load_config(vehicle=case.vehicle)
-    alone, helped = (
-        unassisted(case.simulation, case.vehicle),
-        Drive.of(config, case.simulation).truth,
+    alone = unassisted(case.simulation, case.vehicle)
+    helped = (
+        driven_live(config, case.simulation) if live else Drive.of(config, case.simulation).truth
     )
     avoidable = not case.simulation.scenario.actors or Hindsight(case.simulation, alone).avoidable(
         config.vehicle.car

@@ -1,5 +1,6 @@
 """The `nuisance` suite: an attentive driver on busy roads, who should be left alone."""
 
+from itertools import pairwise
 from typing import Any, get_args
 
 import numpy as np
@@ -47,6 +48,7 @@ def run_nuisance_case(case: DriveCase, **changes: Any) -> Outcome:
         "changed": sum(it.output != it.human for it in armed),
         "braked": braked,
         "warned": sum(it.warn for it in armed),
+        "warnings": sum(bool(now.warnings and not then.warnings) for then, now in pairwise(armed)),
     }
     checks = {
         "it braked": braked,

@@ -115,4 +115,4 @@ def test_a_real_radar_alone_gives_steady_tracks_and_no_intervention(comma_bag, t
     assert np.mean([it is not None and it.vx > 5 for it in leads]) > 0.9
     assert len({it.id for it in leads if it}) < 10
     assert summary["armed_s"] > 0.9 * summary["duration_s"]
-    assert summary["interventions"] == 0
+    assert (summary["interventions"], summary["warnings"]) == (0, 0)

@@ -138,6 +138,7 @@ def test_on_kitti_it_is_armed_while_there_are_scans_and_never_intervenes(kitti_b
     first = seconds(decisions[0].header.stamp)
     assert all(it.armed for it in decisions if first + 1 < seconds(it.header.stamp) < last_scan)
     assert (kitti_run[1]["interventions"], any(it.warn for it in decisions)) == (0, False)
+    assert kitti_run[1]["warnings"] == 0
 
 
 def test_on_kitti_it_brakes_for_a_car_put_into_the_scans(kitti_bag, kitti_run, tmp_path):

@@ -89,7 +89,13 @@ def outsider(name, domain, *arguments):
 def test_a_plain_rclpy_program_hears_the_graph_and_ctrl_c_leaves_a_bag_that_replays_exactly(
     start, tmp_path
 ):
-    run = start("sim", stopped_car(tmp_path), "--live", "--out", tmp_path / "run").ready()
+    (tmp_path / "road.osm").write_text(
+        '<osm version="0.6"><node id="1" lat="47" lon="7.999"/><node id="2" lat="47" lon="8.009"/>'
+        '<way id="1"><nd ref="1"/><nd ref="2"/><tag k="highway" v="primary"/></way></osm>'
+    )
+    (tmp_path / "car.yaml").write_text("routing: {map: road.osm}")
+    options = "--live", "--config", tmp_path / "car.yaml", "--out", tmp_path / "run"
+    run = start("sim", stopped_car(tmp_path), *options).ready()
     time.sleep(3)  # until it is braking
     heard = outsider("plain_listener", run.domain, CONFIG / "guardian.rviz")
     assert heard == {
@@ -97,7 +103,9 @@ def test_a_plain_rclpy_program_hears_the_graph_and_ctrl_c_leaves_a_bag_that_repl
         "frame": "base_link",
         "reserve": 0.7,
         "replies": ["bookmarked", "manual requested"],
-        "frames_shown": ["base_link", "camera_optical"],
+        "frames_shown": ["base_link", "camera_optical", "map"],
+        "goal": "making for 47.000000,8.004000",
+        "route_ends_east": pytest.approx(304, abs=5),
     }
     # DDS listens on ports set by the domain. Its other sockets only send, and are never read.
     ports = range(7400 + 250 * run.domain, 7400 + 250 * (run.domain + 1))
