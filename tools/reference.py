@@ -42,13 +42,19 @@ call for.
 A topic is reliable and volatile unless its QoS says otherwise; the number is its queue's depth.
 Best-effort topics come from sensors' drivers: `inputs` in the configuration renames them, and a
 replay does not record them again. Where no node is named, the other end is a runner, a driver or a
-tool such as RViz.
+tool such as RViz, and a topic that no node publishes is recorded only if it is a run's input.
 
 {topics}
 
 ## Services
 
 {services}
+
+## Settings
+
+An empty default is nothing, or for a group the defaults in its own table. The configuration's
+`vehicle` is `research` if left out. A vehicle file may name another as `based_on`, and give only
+what differs.
 
 {settings}"""
 
@@ -138,7 +144,7 @@ def sections(model: type[Settings], path: str, titles: dict[type[Settings], str]
          it.description or "")
         for name, it in model.model_fields.items()
     ]  # fmt: skip
-    yield f"{'##' if model in FILES else '###'} {titles[model]}"
+    yield f"{'###' if model in FILES else '####'} {titles[model]}"
     yield inspect.cleandoc(model.__doc__ or "")
     yield table(("Key", "Default", "Values", "Meaning"), rows)
     for group, key in groups:
