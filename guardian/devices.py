@@ -2,7 +2,7 @@
 
 import socket
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import can
@@ -20,12 +20,18 @@ def open_buses(buses: Sequence[Bus], stack: ExitStack) -> dict[str, Any]:
     for bus in buses:
         try:
             # ignore_config: the user's own python-can settings must never redirect a simulation.
-            opened.append(stack.enter_context(can.Bus(**bus.model_dump(), ignore_config=True)))
+            opened.append(can.Bus(**bus.model_dump(), ignore_config=True))
+            stack.callback(_close, opened[-1])
         except (can.CanError, OSError, ValueError, TypeError) as error:
             raise InputError(
                 f"cannot open CAN bus {bus.channel} ({error}); check `buses` and that it is up"
             ) from None
     return {"buses": opened}
+
+
+def _close(bus: can.BusABC) -> None:
+    with suppress(can.CanError):  # its other end may have gone first
+        bus.shutdown()
 
 
 def open_speaker(command: Sequence[str] | None, stack: ExitStack) -> dict[str, Any]:

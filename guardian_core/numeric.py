@@ -14,6 +14,7 @@ Bools = NDArray[np.bool_]
 Pixels = NDArray[np.uint8]
 
 GRAVITY = 9.81  # m/s^2
+KMH = 1 / 3.6  # m/s
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from routing_node.roads.snapping import Spot
 
 ASTRAY = 12.0  # m driven off the route; a car that cuts a corner is matched badly for less
 JUNCTION_APPROACH, JUNCTION_EXIT = 30.0, 18.0  # m from its middle
-COMMITTED = 14.0  # m from its middle, within which it is too late to take another exit
+MOUTH, GENTLE = 14.0, 2.0  # m and m/s^2; the car keeps its exit unless it could stop there so
 CLOSURE_REACH = 15.0  # m from a report to the road that it closes
 
 
@@ -46,16 +47,17 @@ class Navigator:
         """These closures replace all earlier ones."""
         router = self._router
         router.set_speeds(self._closed, self._graph.speeds[self._closed])
+        places = [it for it in places if it.on_earth]
         on_roads = (it for it in places if router.snapper.near(it)[0].distance < CLOSURE_REACH)
         self._closed = [edge for place in on_roads for edge in router.close(place)]
         self._outdated = True
 
-    def move_to(self, place: Place, heading: float) -> None:
+    def move_to(self, place: Place, heading: float, speed: float = 0.0) -> None:
         travelled = math.dist(*earth_centred(np.array([self._place or place, place])))
         self._place, self._spot = place, self._matcher.update(place, heading, travelled)
         if self.route:
             self._follow(self.route, travelled)
-        committed = self._junction_within(-COMMITTED, COMMITTED)
+        committed = self._junction_within(-MOUTH, MOUTH + speed**2 / (2 * GENTLE))
         if self._spot is None:
             self.problem = "the car is on no road of the map"
         elif self._goal and ((self._outdated and not committed) or self._astray > ASTRAY):
@@ -90,6 +92,16 @@ class Navigator:
             self.along, self._astray = self.along + travelled, self._astray + travelled
 
     def _plan(self, spot: Spot) -> None:
+        route = self._router.route([spot], self._goal)
+        self.problem = "" if route else "no open road leads to the goal"
+        self.route = route or self._up_to_the_closure(spot)
         self._outdated, self._astray, self._leg, self.along = False, 0.0, 0, 0.0
-        self.route = self._router.route([spot], self._goal)
-        self.problem = "" if self.route else "no open road leads to the goal"
+
+    def _up_to_the_closure(self, spot: Spot) -> Route | None:
+        """As much of the old route as is open, so that the car does not drive on into it."""
+        ahead = self.route.edges[self._leg :].tolist() if self.route else []
+        for edge, following in pairwise(ahead):
+            if following in self._closed:
+                end = max(self._graph.lengths[edge] - MOUTH, spot.along * (edge == spot.edge) + 0.1)
+                return self._router.route([spot], [Spot(edge, end)])
+        return self.route if self._closed else None

@@ -8,7 +8,7 @@ import numpy as np
 from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.errors import InputError
-from guardian_core.frames import BASE_LINK, MAP, yaw_quaternion
+from guardian_core.frames import BASE_LINK, MAP, ODOM, yaw_quaternion
 from guardian_core.geodesy import Place
 from guardian_core.node import Health, Output, Reply, every, on, place_service
 from guardian_core.numeric import Floats
@@ -57,10 +57,12 @@ class RoutingNode(LocatedNode[RoutingParameters]):
     @on(topics.GOAL_POSE)
     def handle_goal_pose(self, goal: msg.PoseStamped) -> None:
         point, frame = (goal.pose.position.x, goal.pose.position.y), goal.header.frame_id
-        if self.located and frame in (MAP, BASE_LINK):
+        if self.located and frame in (MAP, ODOM, BASE_LINK):
             self.set_goal(self.place(*point, frame))
         else:
-            self._refusal = f"a goal needs the car's place, and the frame {MAP} or {BASE_LINK}"
+            self._refusal = (
+                f"a goal needs the car's place, and {MAP}, {ODOM} or {BASE_LINK} as frame"
+            )
 
     @on(topics.CLOSURES)
     def handle_closures(self, it: msg.Closures) -> None:
@@ -71,7 +73,7 @@ class RoutingNode(LocatedNode[RoutingParameters]):
         if not self.located:
             return
         navigator = self._navigator
-        navigator.move_to(self.place(), self.yaw)
+        navigator.move_to(self.place(), self.yaw, self.speed)
         route, along = navigator.route, navigator.along
         if route is not self._shown or along - self._shown_from > FINE_LENGTH / 2:
             self._shown, self._shown_from = route, along

@@ -18,11 +18,12 @@ from shared_control_node.beliefs import RoadCondition
 from shared_control_node.forecast import VX, on_road
 from shared_control_node.road import Road
 from shared_control_node.situation import Command, Situation
-from shared_control_node.stopping import GENTLE, Stopping
+from shared_control_node.stopping import EASY, GENTLE, Stopping
 from shared_control_node.surroundings import gaps_ahead
 
 ACCELERATION, DECELERATION = 1.5, 3.0  # m/s^2, comfortable
 CROSSING_SPEED = 5.0  # m/s, where the road offers a choice
+JUNCTION_MOUTH = 25.0  # m from its middle, by which that speed is aimed for
 STANDING_GAP = 3.0  # m
 LANE_MARGIN = 0.3  # m beside the car within which something is followed
 HABIT = 0.15  # the weight that a manoeuvre already begun needs, to be kept to
@@ -64,6 +65,8 @@ class Autonomy:
             wanted = min(wanted, CROSSING_SPEED)
         gaps, speeds = self._leaders(situation.tracks, road or Road(self._curvature), speed)
         if guidance:
+            room = max(guidance.to_junction - JUNCTION_MOUTH, 0.0)
+            wanted = min(wanted, math.sqrt(CROSSING_SPEED**2 + 2 * EASY * room))
             gaps, speeds = np.append(gaps, guidance.remaining + STANDING_GAP), np.append(speeds, 0)
         acceleration = min(
             self._following(speed, min(wanted, self._bend_speed(sharpest, grip)), gaps, speeds),
@@ -78,7 +81,9 @@ class Autonomy:
             return None
         speed, driver = situation.ego.speed, situation.driver
         road = situation.road or Road(driver.curvature)
-        wanted = min(situation.cruise_speed, self._bend_speed(abs(road.curvature), grip))
+        sharpest = max(abs(road.curvature), abs(driver.curvature))
+        wanted = min(situation.cruise_speed, self._bend_speed(sharpest, grip))
+        wanted = max(wanted, speed / (1 + GENTLE / ACCELERATION) ** 0.25)  # it slows to that gently
         acceleration = self._following(speed, wanted, *self._leaders(situation.tracks, road, speed))
         acceleration = min(acceleration, -GENTLE) if wary else acceleration
         return (

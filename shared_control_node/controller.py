@@ -13,7 +13,7 @@ from guardian_core.pursuit import preview_distance
 from shared_control_node.autonomy import Autonomy, AutonomyParameters
 from shared_control_node.beliefs import Beliefs, Signs
 from shared_control_node.forecast import on_road
-from shared_control_node.guard import Changes, Guard, GuardParameters, Verdict
+from shared_control_node.guard import ROLLING_BACK, Changes, Guard, GuardParameters, Verdict
 from shared_control_node.intent import ConductWatcher
 from shared_control_node.lookout import sightings
 from shared_control_node.situation import Command, Situation
@@ -79,7 +79,8 @@ class Controller:
         verdict = self._verdict = guard.check(situation, request, human=mode is not Mode.COMPUTER)
         curvature, acceleration = verdict.changes
         cruising = cruise is not None and acceleration is None
-        blind = "no tracks" if situation.tracks is None else ""
+        blind = "rolling against the gear" * (situation.ego.speed < ROLLING_BACK)
+        blind = "no tracks" if situation.tracks is None else blind
         if mode is Mode.MANUAL:
             guard.release()
             reason, verdict = "manual mode", replace(verdict, changes=Changes(), warn=False)

@@ -131,10 +131,11 @@ class Inputs:
         def left(header: msg.Header, distance: float) -> float:
             return distance - speed * (now - seconds(header.stamp))
 
+        unheard = math.nan if self.stop_line else math.inf
         return Rules(
             min((limit for limit in limits if limit > 0), default=math.inf),
             left(signs.header, signs.stop_distance) if signs else math.inf,
-            left(line.header, line.distance) if line else math.inf,
+            left(line.header, line.distance) if line else unheard,
         )
 
     def _trusted_belief(self, now: float, speed: float) -> msg.SteeringBelief | None:
@@ -162,4 +163,7 @@ class Inputs:
         lane = road.lane_middle if road else ANYWHERE
         if lane[0] < lane[1] and not at_junction:
             lane = 0.0, 0.0  # the car itself is keeping to it
-        return path.guidance(in_map, max(speed, 0.0), exact, at_junction, lane)
+        guidance = path.guidance(in_map, max(speed, 0.0), exact, lane)
+        if guidance and navigation:
+            return guidance._replace(at_junction=at_junction, to_junction=navigation.distance)
+        return guidance

@@ -15,7 +15,7 @@ from guardian_core.watchdog import Watchdog
 from shared_control_node import beliefs, forecast
 from shared_control_node.controller import Choice, Controller, ControlParameters
 from shared_control_node.inputs import Inputs
-from shared_control_node.route import Route
+from shared_control_node.route import Route, is_usable
 from shared_control_node.situation import Command, Ego, Situation
 
 WATCH_PERIOD = 0.01  # s between looks at whether an input has stopped
@@ -103,12 +103,12 @@ class SharedControlNode(Node[ControlParameters]):
 
     @on(topics.MAP_CORRIDOR)
     def handle_corridor(self, path: msg.Path) -> None:
-        self._inputs.corridor = Route(path) if len(path.poses) > 1 else None
+        self._inputs.corridor = Route(path) if is_usable(path) else None
 
     @on(topics.ROUTE)
     def handle_route(self, path: msg.Path) -> None:
         shift = self._inputs.route.shift if self._inputs.route else 0j
-        self._inputs.route = Route(path, shift) if len(path.poses) > 1 else None
+        self._inputs.route = Route(path, shift) if is_usable(path) else None
 
     @on(topics.STEERING_BELIEF)
     def handle_belief(self, belief: msg.SteeringBelief) -> None:

@@ -12,12 +12,18 @@ from shared_control_node.situation import Guidance
 
 SPACING = 1.0  # m
 SEARCHED = 30  # points ahead of the last place
+FARTHEST = 1e6  # m from the map's origin
 OFF_ROUTE = 10.0  # m
 EXIT_DISTANCE = 18.0  # m ahead at which the route's heading shows which exit it takes
 BEND_LENGTH = 8  # points over which a corner of the path is spread
 ANYWHERE = -math.inf, math.inf
 SLOWING = 1.5  # m/s^2
 LEARNING, LARGEST_SHIFT = 0.12, 6.0  # of the path's misplacement for each metre driven, and m
+
+
+def is_usable(path: msg.Path) -> bool:
+    places = [it.pose.position for it in path.poses]
+    return len(places) > 1 and all(math.hypot(it.x, it.y) < FARTHEST for it in places)
 
 
 class Route:
@@ -37,7 +43,6 @@ class Route:
         pose: Floats,
         speed: float,
         exact: bool,
-        at_junction: bool = False,
         lane: tuple[float, float] = ANYWHERE,
     ) -> Guidance | None:
         """For the car's (4, 4) pose in the map. None if it is not on the route.
@@ -73,7 +78,6 @@ class Route:
             turn=wrap_angle(self._headings[ahead(EXIT_DISTANCE)] - yaw),
             curvature=pursuit_curvature(seen.real, seen.imag),
             exact=exact,
-            at_junction=at_junction,
             sharpest=self._curvatures[place : ahead(speed**2 / (2 * SLOWING)) + 1].max(initial=0.0),
             remaining=(len(self._headings) - 1 - place) * SPACING,
         )

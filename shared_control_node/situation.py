@@ -40,6 +40,8 @@ class Guidance(NamedTuple):
     remaining: float
     """m to its end."""
     at_junction: bool = False
+    to_junction: float = math.inf
+    """m to the middle of the next."""
 
 
 class Rules(NamedTuple):
@@ -48,6 +50,7 @@ class Rules(NamedTuple):
     speed_limit: float = math.inf
     stop_sign: float = math.inf
     red_light: float = math.inf
+    """NaN once word of the signals has stopped."""
 
 
 @dataclass(frozen=True)

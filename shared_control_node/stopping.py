@@ -30,6 +30,8 @@ class Stopping:
 
     def _signal(self, distance: float, speed: float) -> float:
         """It drives on if the light changes too late for a gentle stop."""
+        if math.isnan(distance):
+            return -GENTLE if self._holding else math.inf
         gap = distance - self._margin
         can_stop = speed**2 <= 2 * GENTLE * (gap + SHORT_OF_LINE)
         self._holding = math.isfinite(gap) and (self._holding or can_stop)

@@ -1,5 +1,6 @@
 """The node that the driver hears. It runs in a process of its own, to outlive the others."""
 
+from contextlib import suppress
 from typing import Protocol
 
 from guardian_core import messages as msg
@@ -43,8 +44,11 @@ class AlarmNode(Node[NoParameters]):
 
     @on(topics.ALERT)
     def handle_alert(self, alert: msg.Alert) -> None:
-        self._heartbeat.feed(self.steady)
-        self._sound(Alert(alert.kind), alert.reason, alert.danger)
+        with suppress(ValueError):  # a kind that we do not know counts as silence
+            self._sound(
+                Alert(alert.kind), alert.reason, alert.danger and Danger(alert.danger).value
+            )
+            self._heartbeat.feed(self.steady)
 
     @every(0.02)
     def listen_for_heartbeat(self) -> None:

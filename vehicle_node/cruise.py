@@ -4,11 +4,10 @@ import math
 from collections.abc import Set
 
 from guardian_core.node import Reply
-from guardian_core.numeric import clamp
+from guardian_core.numeric import KMH, clamp
 from vehicle_node.machine import State
 from vehicle_node.rules import Input
 
-KMH = 1 / 3.6
 SLOWEST, FASTEST, STEP = 20 * KMH, 130 * KMH, 5 * KMH
 
 
@@ -22,11 +21,12 @@ class Cruise:
     def on(self) -> bool:
         return not math.isnan(self.speed)
 
-    def watch(self, state: State, inputs: Set[Input]) -> bool:
+    def watch(self, state: State, inputs: Set[Input], braked: bool = False) -> bool:
         """Whether it has just dropped out."""
         was_on = self.on
         causes = [it.value for it in (Input.BRAKE, Input.REVERSE) if it in inputs]
         causes += ["it needs parallel mode, with no fault"] * (state is not State.PARALLEL)
+        causes += ["the guardian has had to brake"] * braked
         self._obstacle = "; ".join(causes)
         if causes:
             self.speed = math.nan

@@ -107,7 +107,7 @@ class DrivingVehicleNode(ListeningVehicleNode):
         time, reports, machine, orders = self.steady, self._reports, self._machine, self._orders
         self._overrides.read(reports, time, self._sent.steering_enabled, orders.clearance(time))
         machine.update(time, self._overrides.inputs, self._faults(), orders.mid_stop(time))
-        if self._cruise.watch(machine.state, self._overrides.inputs):
+        if self._cruise.watch(machine.state, self._overrides.inputs, orders.braking_hard(time)):
             machine.tell(Alert.DISENGAGED, "cruise is off")
         self._read_buttons()
 

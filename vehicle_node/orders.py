@@ -41,7 +41,8 @@ class Orders:
             output.acceleration if decision.control_speed else 0,
         )
         fresh = abs(now - seconds(decision.header.stamp)) < OLDEST
-        if decision.run_token != self._run_token or not fresh or not all_finite(*wanted):
+        usable = all_finite(*wanted) and all(it.kind in list(Danger) for it in decision.warnings)
+        if decision.run_token != self._run_token or not fresh or not usable:
             return
         self._watchdog.feed(steady)
         self._latest = decision
@@ -65,6 +66,11 @@ class Orders:
     def warns(self, steady: float) -> bool:
         decision = self._current(steady)
         return bool(decision and (decision.warn or decision.warnings or decision.intervening))
+
+    def braking_hard(self, steady: float) -> bool:
+        """For a danger, and not in the course of cruising."""
+        decision = self._current(steady)
+        return bool(decision and decision.intervening and self._emergency is not None)
 
     def danger(self, steady: float) -> str:
         """The most urgent. A mere notice never stands in for the sound of an intervention."""

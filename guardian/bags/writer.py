@@ -15,7 +15,7 @@ from guardian_core.stamps import NANOSECONDS
 from guardian_core.topics import M, Topic
 
 FORMAT_VERSION = 1
-_ROSBAG2_VERSION = 9
+_ROSBAG2_VERSION = 8
 
 
 @dataclass
@@ -79,7 +79,7 @@ class BagWriter:
             self._topics[topic.name] = topic
             definition, _ = msg.TYPESTORE.generate_msgdef(topic.type_name, ros_version=2)
             schema = self._writer.register_schema(topic.type_name, "ros2msg", definition.encode())
-            qos = {"offered_qos_profiles": json.dumps([_offered_qos(topic)])}
+            qos = {"offered_qos_profiles": _offered_qos(topic)}
             self._channels[topic.name] = self._writer.register_channel(
                 topic.name, "cdr", schema, qos
             )
@@ -118,7 +118,7 @@ class BagWriter:
                     "name": name,
                     "type": it.type_name,
                     "serialization_format": "cdr",
-                    "offered_qos_profiles": [_offered_qos(it)],
+                    "offered_qos_profiles": _offered_qos(it),
                     "type_description_hash": msg.TYPESTORE.hash_rihs01(it.type_name),
                 },
             }
@@ -138,17 +138,18 @@ class BagWriter:
         YAML().dump({"rosbag2_bagfile_information": information}, self._path / "metadata.yaml")
 
 
-def _offered_qos(topic: Topic[Any]) -> dict[str, Any]:
-    """What `ros2 bag play` will publish with."""
+def _offered_qos(topic: Topic[Any]) -> str:
+    """What `ros2 bag play` will publish with, by rmw's numbers, which every distribution reads."""
     unlimited = {
         name: {"sec": 0, "nsec": 0}
         for name in ("deadline", "lifespan", "liveliness_lease_duration")
     }
-    return unlimited | {
-        "history": "keep_last",
+    profile = unlimited | {
+        "history": 1,  # keep last
         "depth": topic.depth,
-        "reliability": "reliable",
-        "durability": "transient_local" if topic.latched else "volatile",
-        "liveliness": "automatic",
+        "reliability": 1,  # reliable
+        "durability": 1 if topic.latched else 2,  # transient local, or volatile
+        "liveliness": 1,  # automatic
         "avoid_ros_namespace_conventions": False,
     }
+    return json.dumps([profile])

@@ -129,6 +129,12 @@ def _cruise() -> Iterator[AssistCase]:
     yield AssistCase(f"{name}, slower car", _drive(25, driver, slower), check=_keeps_the_gap)
     stopping = _car(50, speed=14, acceleration=-2, acts_at=50, stands_for=5)
     yield AssistCase(f"{name}, stop and go", _drive(30, driver, stopping), check=_stops_and_goes)
+    child = {"kind": "child", "at": 75, "offset": -3.5, "heading": "leftwards", "speed": 2}
+    scenario = _drive(11, driver | {"speed": 12}, child | {"waits_for": 52})
+    any_ahead = Danger.PEDESTRIAN, Danger.FORWARD_COLLISION
+    yield AssistCase(
+        f"{name}, ended by an emergency", scenario, (), any_ahead, True, check=_cruise_is_off
+    )
 
 
 def _parking() -> Iterator[AssistCase]:
@@ -203,6 +209,13 @@ def _stops_and_goes(drive: Drive) -> Checks:
         "it did not stop": speeds.min() > 0.2,
         "it did not go on": speeds[-1] < 8,
         "it came within 2 m": _gaps(drive).min() - _BODY.front - _LENGTH / 2 < 2,
+    }
+
+
+def _cruise_is_off(drive: Drive) -> Checks:
+    return {
+        "the guardian never had to brake": not any(it.intervening for it in drive.decisions),
+        "it pulled away again": drive.decisions[-1].control_speed,
     }
 
 

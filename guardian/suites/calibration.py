@@ -8,7 +8,6 @@ from guardian_core.stamps import seconds
 from shared_control_node.evidence import HORIZON
 
 BINS = 10
-PROBABILITY, EVIDENCE, LAPSING, COLLIDED = range(4)
 
 
 def forecasts(drive: Drive, in_view: Bools) -> Floats:

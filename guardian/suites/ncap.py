@@ -21,8 +21,8 @@ from guardian.suites.harness import (
 )
 from guardian.suites.hindsight import Hindsight
 from guardian_core.car import Body
+from guardian_core.numeric import KMH
 
-KMH = 1 / 3.6
 RUN_UP = 2.5  # s in which the driver engages the guardian
 APPROACH = 4.0  # s to a stopped or slower car, after that
 AFTERMATH = 3.0  # s from when they would have met

@@ -19,7 +19,6 @@ MOST_RISE = 0.45  # m; across a long gap, anything higher is likelier a car's bo
 FAR_RISE = 0.06  # unless the gap is so long that the foot of a hill explains it
 FALL = 0.25
 UPRIGHT = 0.3  # m of height within a cell that shows something to be standing in it
-GROUND_THICKNESS = 0.2  # m; a point any higher is not part of the ground
 
 
 @kernel

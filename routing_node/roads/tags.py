@@ -4,10 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Literal
 
+from guardian_core.numeric import KMH
+
 Profile = Literal["taxi", "bus"]
 Tags = Mapping[str, str]
 
-KMH = 1 / 3.6
 # km/h where no limit is tagged.
 _USUAL_SPEEDS = {
     "motorway": 110, "motorway_link": 60, "trunk": 80, "trunk_link": 50, "primary": 60,

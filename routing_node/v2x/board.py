@@ -9,7 +9,7 @@ from guardian_core.geodesy import Place, earth_centred
 from routing_node.v2x.reports import Hazard, Layout, Phases, Report, Vehicle
 
 OLDEST, EARLIEST = 1.1, 0.2  # s; a CAM may be a second after the last, and clocks differ
-LAYOUT_LIFETIME, LONGEST_HAZARD = 10.0, 3600.0  # s
+LAYOUT_LIFETIME, LONGEST_HAZARD = 300.0, 3600.0  # s
 RADIO_RANGE, HAZARD_RANGE = 1000.0, 20_000.0  # m; hazards are passed on from car to car
 FASTEST, VAGUEST, HARDEST = 70.0, 5.0, 12.0  # m/s, m and m/s^2
 MOST_KEPT = 256  # of each kind
@@ -47,7 +47,9 @@ class Board:
         if it.time > now + EARLIEST:
             return False
         if isinstance(it, Hazard):
-            key, until = (it.station, it.number), it.time + min(it.lasts, LONGEST_HAZARD)
+            key, until = (it.station, it.number), min(it.time + it.lasts, now + LONGEST_HAZARD)
+            if not it.lasts:  # remembered, or a repeat of the original would bring it back
+                it, until = it._replace(blocks=False), now + LONGEST_HAZARD
             near = _distance(here, it.place) < HAZARD_RANGE
             return near and _is_news(it, self.hazards.get(key)) and self.hazards.put(key, it, until)
         if it.time < now - OLDEST:

@@ -15,6 +15,7 @@ BLOCKING_CAUSES = {2, 3, 5, 10}  # accident, roadworks, impassability and an obs
 USUAL_VALIDITY = 600  # s
 USUAL_SIZE = 45, 18  # dm
 _PASSABLE = ("permissive-Movement-Allowed", "protected-Movement-Allowed")
+_BROKEN = 0b1100_0100  # of a junction's status: failure mode, off, and no valid SPaT
 _INGRESS = 0b10
 
 
@@ -74,7 +75,7 @@ def _denm(value: Any, now: float) -> Iterator[Report]:
 def _spatem(value: Any, now: float) -> Iterator[Report]:
     for it in value["spat"]["intersections"]:
         minute, milliseconds = it.get("moy", value["spat"].get("timeStamp")), it.get("timeStamp")
-        if milliseconds is not None and milliseconds < 61_000:
+        if milliseconds is not None and milliseconds < 61_000 and not it["status"][0] & _BROKEN:
             second, wrap = milliseconds / 1000, 60
             if minute is not None:  # of the year, which begins at midnight
                 second, wrap = second + 60 * minute, 86_400

@@ -13,7 +13,7 @@ from guardian_core.frames import Mounts, planar_pose, planar_rotation
 from guardian_core.odometry import RecentMotion
 from guardian_core.stamps import seconds
 from kitti_labels import Labelled, object_frames, tracklets
-from perception_node.lidar.ground import GROUND_THICKNESS, heights_above_ground
+from perception_node.lidar.ground import heights_above_ground
 from perception_node.lidar.node import ObstacleParameters, find_obstacles
 from sensor_node.points import placed
 from support import recorded
@@ -146,8 +146,6 @@ def test_the_ground_is_as_good_as_patchwork(unpacked):
     peer = pypatchworkpp.patchworkpp(pypatchworkpp.Parameters())
     peer.estimateGround(scan)
     theirs = f1(np.isin(np.arange(len(scan)), peer.getGroundIndices()))
-    ours = f1(
-        heights_above_ground(scan[:, :3] + LIDAR[:3, 3].astype(np.float32)) < GROUND_THICKNESS
-    )
+    ours = f1(heights_above_ground(scan[:, :3] + LIDAR[:3, 3].astype(np.float32)) < 0.2)
     print(f"\nground F1 {ours:.4f}, Patchwork++ {theirs:.4f}")
     assert ours >= theirs - 0.005

@@ -64,10 +64,17 @@ def test_it_goes_round_a_closure_until_that_is_lifted(navigator):
     assert navigator.next_step()[0] == "left"
 
 
-def test_it_says_when_the_goal_is_cut_off(navigator):
+def test_it_leads_only_as_far_as_a_closure_that_cuts_off_the_goal(navigator):
     navigator.avoid([CORNER.moved(100, 250)])
     drive(navigator, 62, 62)
-    assert (navigator.route, navigator.problem) == (None, "no open road leads to the goal")
+    assert navigator.problem == "no open road leads to the goal"
+    assert navigator.next_step()[3] == pytest.approx(38 + 200 - 14, abs=0.5)
+
+
+def test_a_closure_does_not_change_an_exit_that_is_too_near(navigator):
+    navigator.avoid([CORNER.moved(100, 50)])
+    navigator.move_to(CORNER.moved(62, -2), 0.0, speed=13.0)
+    assert navigator.next_step()[0] == "left"
 
 
 @pytest.mark.parametrize("seed", range(3))

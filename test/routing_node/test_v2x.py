@@ -91,7 +91,8 @@ def test_a_withdrawn_hazard_is_gone():
     assert board.hazards.current(NOW + 1)
     [withdrawal] = decode(encode(hazard._replace(time=NOW + 1, lasts=0.0)), NOW + 1)
     board.add(withdrawal, HERE, NOW + 1)
-    assert not board.hazards.current(NOW + 1.1)
+    board.add(hazard, HERE, NOW + 1.1)  # repeated by somebody who has not heard
+    assert not any(it.blocks for it in board.hazards.current(NOW + 1.2))
 
 
 @pytest.mark.parametrize("transmit", [True, False])
@@ -99,7 +100,7 @@ def test_the_radio_hears_datagrams_and_sends_only_when_the_car_may(transmit):
     with ExitStack() as stack, socket.socket(type=socket.SOCK_DGRAM) as unit:
         unit.bind(("127.0.0.1", 0))
         port, heard = open_radio("127.0.0.1", 0, stack)["port"], []
-        radio = RadioNode(V2xParameters(unit_port=unit.getsockname()[1]), transmit, port)
+        radio = RadioNode(V2xParameters(station=7, unit_port=unit.getsockname()[1]), transmit, port)
         radio.received = SimpleNamespace(publish=heard.append)
         unit.sendto(encode(CAR), port.getsockname())
         radio.listen()

@@ -167,3 +167,5 @@ def test_cruise_needs_parallel_mode_and_ends_with_the_brake():
     assert cruise.watch(State.PARALLEL, {Input.BRAKE})
     cruise.watch(State.PARALLEL, set())
     assert not cruise.on
+    cruise.set(15.0)
+    assert cruise.watch(State.PARALLEL, set(), braked=True)

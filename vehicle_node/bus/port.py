@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 import can
+from can.interfaces.socketcan import SocketcanBus
 
 from vehicle_node.bus.codec import Frame
 
@@ -28,7 +29,9 @@ class Port:
                 for _ in range(MOST_FRAMES):
                     if (it := bus.recv(timeout=0)) is None:
                         break
-                    if it.is_rx and not (it.is_error_frame or it.is_remote_frame):
+                    # SocketCAN echoes none of our own, and marks those of other programs as sent.
+                    theirs = it.is_rx or isinstance(bus, SocketcanBus)
+                    if theirs and not (it.is_error_frame or it.is_remote_frame):
                         yield Frame(number, it.arbitration_id, it.is_extended_id, bytes(it.data))
 
     def send(self, frames: Iterable[Frame]) -> list[Frame]:
