@@ -14,7 +14,9 @@ from perception_node.lidar.node import ObstacleParameters
 from perception_node.steering.node import SteeringModelParameters
 from sensor_node.stream import SensorParameters
 from shared_control_node.controller import ControlParameters
+from vehicle_node.commissioning.record import Commissioning
 from vehicle_node.description import Vehicle, load_vehicle
+from vehicle_node.licence import Limits
 
 FILE_NAME = "config.yaml"
 
@@ -87,6 +89,25 @@ class Config(Settings):
     obstacles: ObstacleParameters = ObstacleParameters()
     recorder: RecorderParameters = RecorderParameters()
     control: ControlParameters = ControlParameters()
+    limits: Limits = Limits()
+    """For a real car. Raising them counts only once it has been commissioned."""
+    commissioning: Commissioning | None = None
+    """Read from the file that `guardian commission` writes beside this one."""
+
+    def calibrated(self) -> "Config":
+        """With what the rig file has measured handed to the nodes that apply it."""
+        if not (rig := self.rig):
+            return self
+        delays = {it.frame: it.stamp_delay for it in rig.sensors if it.stamp_delay}
+        sensors = self.sensors.model_copy(
+            update={"stamp_delays": delays, "wheel_scale": rig.chassis.wheel_scale}
+        )
+        vehicle = self.vehicle.calibrated(rig.chassis)
+        return self.model_copy(update={"sensors": sensors, "vehicle": vehicle})
+
+
+def commissioning_file(config_file: Path) -> Path:
+    return config_file.with_suffix(".commissioning.yaml")
 
 
 def load_config(path: Path | None = None, **chosen: Any) -> Config:
@@ -102,6 +123,8 @@ def load_config(path: Path | None = None, **chosen: Any) -> Config:
             if isinstance(section, dict) and isinstance(section.get(key), str):
                 beside = (path.parent / section[key]).resolve()
                 section[key] = str(beside) if beside.exists() else section[key]
+        if (record := commissioning_file(path)).is_file():
+            values["commissioning"] = settings.load(Commissioning, record)
     values = settings.merged(values, {key: it for key, it in chosen.items() if it is not None})
     if isinstance(vehicle := values.get("vehicle", "research"), str):
         values["vehicle"] = load_vehicle(vehicle)

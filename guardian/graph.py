@@ -12,6 +12,7 @@ from fusion_node.map.node import LocaliserNode
 from fusion_node.tracking_node import TrackingNode
 from guardian import devices
 from guardian.config import Config
+from guardian.doctor.node import doctor_spec
 from guardian.plan import FRONT_IMAGES, OTHER_IMAGES, WHEELS, Plan
 from guardian.recorder import RecorderNode
 from guardian.sim.node import SimulatorNode
@@ -38,6 +39,7 @@ HOP = 0.001  # s for a message to cross from one process to another
 
 
 def build_graph(plan: Plan) -> list[NodeSpec]:
+    plan = replace(plan, config=plan.config.calibrated())
     specs = [*_simulator(plan), *(_stack(plan) if plan.stack else ())]
     specs = list({spec.name: spec for spec in (*specs, *plan.custom)}.values())
     moved = plan.config.processes
@@ -55,6 +57,7 @@ NODE_NAMES = {
     "simulator", "usb_camera", "nmea_receiver", "mountings", "camera", "other_cameras", "steering",
     "lane", "lidar", "obstacles", "localiser", "imu", "gnss", "velocity", "ego", "tracking",
     "driver", "shared_control", "vehicle", "alarm", "scene", "camera_view", "recorder",
+    "doctor",
 }  # fmt: skip
 
 
@@ -98,6 +101,9 @@ def _stack(plan: Plan) -> Iterator[NodeSpec]:
     config = plan.config
     if plan.real_car:
         yield from _drivers(config)
+        yield doctor_spec(plan)
+    if licence := plan.licence:
+        config = config.model_copy(update={"vehicle": licence.restricted(config.vehicle)})
     if config.rig:
         yield NodeSpec("mountings", MountingsNode, "control", arguments=[config.rig])
     yield from _perception(plan)
@@ -185,7 +191,7 @@ def _vehicle(plan: Plan) -> Iterator[NodeSpec]:
             DrivingVehicleNode,
             "vehicle",
             NO_PARAMETERS,
-            (*arguments, plan.run_token),
+            (*arguments, plan.run_token, plan.licence),
             buses,
         )
         speaker = partial(devices.open_speaker, config.speaker if plan.real_car else None)

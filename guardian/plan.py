@@ -14,6 +14,7 @@ from guardian_core import topics
 from guardian_core.errors import InputError
 from guardian_core.node import Node
 from guardian_core.topics import Topic
+from vehicle_node.licence import Licence
 
 Wiring = dict[Topic[Any], tuple[str, ...]]
 """For each kind of input that there is, the names of the topics that carry it."""
@@ -100,6 +101,14 @@ class Plan:
     @property
     def played(self) -> list[Topic[Any]]:
         return self.inputs if self.bags else []
+
+    @property
+    def licence(self) -> Licence | None:
+        """What a real car is held to. Nothing else needs one."""
+        it = self.config
+        if not (self.real_car and self.transmit):
+            return None
+        return Licence.of(it.vehicle, it.rig, it.limits, it.commissioning)
 
     @property
     def hears_can(self) -> bool:

@@ -30,7 +30,7 @@ from guardian_core.topics import Topic
 LATEST = 1.0  # s by which the recorder may have heard of something after the node that used it
 UNFINISHED = 0.3  # s at the end of a run, of which some inputs may not have been recorded
 MOST_WAITING = 500  # messages for one handler, whose process may have died
-_SOURCES = ("usb_camera", "nmea_receiver")  # what they published is in the bag
+_SOURCES = ("usb_camera", "nmea_receiver", "doctor")  # what they published is in the bag
 
 
 class _RecordedBus(can.BusABC):
@@ -82,6 +82,7 @@ class Reproduction:
 
     def run(self, bag: Bag) -> None:
         wanted: list[Topic[Any]] = [*self._plan.inputs, topics.CAN_FRAMES, topics.JOURNAL]
+        wanted.append(topics.FITNESS)
         calls: list[tuple[float, int, float, str, int]] = []
         order, newest = itertools.count(), 0.0
         for record in progress(bag.records(wanted), "reproducing", bag.count(wanted)):

@@ -99,8 +99,7 @@ def drive_plan(config: Config, out: Path, transmit: bool) -> Plan:
         raise InputError(
             f"speaker: {config.speaker[0]} is not installed; the driver must be able to hear alerts"
         )
-    if len(config.buses) < _bus_count(config):
-        raise InputError(f"buses: the vehicle uses {_bus_count(config)}; list each")
+    check_buses(config)
     car_domain(config.network)
     return Plan(
         config,
@@ -110,6 +109,11 @@ def drive_plan(config: Config, out: Path, transmit: bool) -> Plan:
         transmit=transmit,
         real_car=True,
     )
+
+
+def check_buses(config: Config) -> None:
+    if len(config.buses) < _bus_count(config):
+        raise InputError(f"buses: the vehicle uses {_bus_count(config)}; list each")
 
 
 def execute(plan: Plan, live: bool) -> Ending:

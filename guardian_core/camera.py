@@ -33,6 +33,15 @@ class CameraGeometry:
         return cls(camera.width, camera.height, intrinsics, np.zeros(5), camera.to_base())
 
     @classmethod
+    def of(cls, camera: Camera) -> "CameraGeometry":
+        """With its measured lens, where the rig has one."""
+        if not (lens := camera.lens):
+            return cls.ideal(camera)
+        intrinsics = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+        distortion = np.array(lens.distortion)
+        return cls(camera.width, camera.height, intrinsics, distortion, camera.to_base())
+
+    @classmethod
     def from_message(cls, info: msg.CameraInfo, to_base: Floats) -> "CameraGeometry":
         if not (
             np.isfinite(info.k).all() and min(info.k[0], info.k[4], info.width, info.height) > 0

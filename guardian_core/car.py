@@ -21,13 +21,19 @@ class Steering(Settings):
     """m"""
     ratio: float = Field(13.4, gt=1, le=40)
     """Steering-wheel angle per road-wheel angle."""
+    understeer: float = Field(0.0, ge=0, le=0.02)
+    """rad more at the road wheels for each m/s^2 sideways"""
 
-    def curvature(self, wheel_angle: float) -> float:
+    def curvature(self, wheel_angle: float, speed: float = 0.0) -> float:
         """Path curvature (1/m) for a steering-wheel angle (rad); both positive left."""
-        return math.tan(wheel_angle / self.ratio) / self.wheelbase
+        return math.tan(wheel_angle / self.ratio) / self.effective_wheelbase(speed)
 
-    def wheel_angle(self, curvature: float) -> float:
-        return math.atan(curvature * self.wheelbase) * self.ratio
+    def wheel_angle(self, curvature: float, speed: float = 0.0) -> float:
+        return math.atan(curvature * self.effective_wheelbase(speed)) * self.ratio
+
+    def effective_wheelbase(self, speed: float) -> float:
+        """A car that understeers turns as a longer one would."""
+        return self.wheelbase + self.understeer * speed**2
 
 
 class Authority(Settings):

@@ -4,6 +4,7 @@ Each is an attribute named as in ROS (`messages.Imu`, `messages.Decision`). Thei
 are in `messages.pyi`, which `make stubs` writes.
 """
 
+import os
 from typing import Any
 
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
@@ -23,7 +24,11 @@ _PACKAGES = (
     "visualization_msgs",
 )
 
-TYPESTORE = get_typestore(Stores.ROS2_KILTED)
+# Live nodes exchange raw bytes, so layouts must be those of the ROS 2 that has been sourced.
+_SOURCED = f"ROS2_{os.environ.get('ROS_DISTRO', '').upper()}"
+_STORE = Stores.__members__.get(_SOURCED, Stores.ROS2_KILTED)
+DISTRIBUTION = _STORE.value.removeprefix("ros2_")
+TYPESTORE = get_typestore(_STORE)
 for _file in sorted((SHARE / "interfaces" / "msg").glob("*.msg")):
     TYPESTORE.register(get_types_from_msg(_file.read_text(), f"guardian_msgs/msg/{_file.stem}"))
 

@@ -1,5 +1,6 @@
 """The sensors on a car: where they are mounted and, for the simulator, what they are like."""
 
+import math
 from typing import Literal
 
 from pydantic import Field
@@ -26,16 +27,35 @@ class Mount(Settings):
         rotation = Rotation.from_euler("xyz", angles, degrees=True).as_matrix()
         return rigid(rotation, (self.x, self.y, self.z))
 
+    @classmethod
+    def of(cls, matrix: Floats) -> "Mount":
+        """Rounded to a millimetre and a thousandth of a degree."""
+        angles = Rotation.from_matrix(matrix[:3, :3]).as_euler("xyz", degrees=True)
+        values = (round(float(it), 3) + 0.0 for it in (*matrix[:3, 3], *angles))
+        return cls(**dict(zip(cls.model_fields, values, strict=True)))
+
 
 class Sensor(Settings):
     frame: str = Field(min_length=1)
     mount: Mount
-    rate: float = Field(10.0, gt=0, le=100)
+    rate: float = Field(10.0, gt=0, le=1000)
     """Hz"""
+    stamp_delay: float = Field(0.0, ge=-0.5, le=0.5)
+    """s by which its stamps are later than its measurements. The stack takes that off."""
 
     def to_base(self) -> Floats:
         """The transform of points in `frame` to base_link."""
         return self.mount.matrix()
+
+
+class Lens(Settings):
+    """A camera's intrinsics in pixels, and OpenCV's distortion coefficients."""
+
+    fx: float = Field(gt=0)
+    fy: float = Field(gt=0)
+    cx: float
+    cy: float
+    distortion: tuple[float, ...] = Field((0.0,) * 5, min_length=4, max_length=8)
 
 
 class Camera(Sensor):
@@ -45,6 +65,8 @@ class Camera(Sensor):
     height: int = Field(480, ge=32, le=4096)
     fov_deg: float = Field(60.0, ge=10, le=140)
     """Horizontal field of view."""
+    lens: Lens | None = None
+    """From `guardian calibrate --intrinsics`, for `devices.usb_camera`, which has no other."""
 
     def to_base(self) -> Floats:
         return self.mount.matrix() @ rigid(OPTICAL_AXES, (0.0, 0.0, 0.0))
@@ -58,6 +80,22 @@ class Lidar(Sensor):
     """m"""
 
 
+class Chassis(Settings):
+    """What `guardian calibrate` found out about this very car. It overrides the vehicle file."""
+
+    wheel_scale: float = Field(1.0, ge=0.8, le=1.2)
+    """True speed over reported speed."""
+    steering_offset_deg: float = Field(0.0, ge=-30, le=30)
+    """What the steering wheel's angle reads when the car goes straight."""
+    steering_ratio: float | None = Field(None, gt=1, le=40)
+    understeer: float | None = Field(None, ge=0, le=0.02)
+    """rad more at the road wheels for each m/s^2 sideways"""
+
+    @property
+    def steering_offset(self) -> float:
+        return math.radians(self.steering_offset_deg)
+
+
 class Rig(Settings):
     version: Literal[1] = 1
     camera: Camera | None = None
@@ -67,6 +105,9 @@ class Rig(Settings):
     others: tuple[Sensor, ...] = ()
     """The frames of any further lidars, scanners, radar and ultrasound, which are not simulated."""
     other_cameras: tuple[Camera, ...] = ()
+    chassis: Chassis = Chassis()
+    stopped_car_range: float | None = Field(None, gt=0, le=300)
+    """m from the bumper at which a stopped car was seen to be tracked, in place of an estimate."""
 
     @property
     def sensors(self) -> list[Sensor]:

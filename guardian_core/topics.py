@@ -84,6 +84,9 @@ ALERT = Topic("/vehicle/alert", msg.Alert)
 SOUND = Topic("/alarm/sound", msg.Alert)
 RECORDING = Topic("/recorder/heartbeat", msg.Header, recorded=False)
 
+FITNESS_PERIOD = 0.5  # s
+FITNESS = Topic("/doctor/findings", msg.DiagnosticArray)
+
 BOOKMARK = Topic("/bookmarks", msg.Header)
 JOURNAL = Topic("/journal", msg.Journal, depth=50)
 

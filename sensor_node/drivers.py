@@ -27,7 +27,7 @@ class UsbCameraNode(Node[NoParameters]):
         super().__init__(parameters)
         self._frame, self._geometry, self._capture = (
             camera.frame,
-            CameraGeometry.ideal(camera),
+            CameraGeometry.of(camera),
             capture,
         )
         self._pending: Pixels | None = None

@@ -92,6 +92,28 @@ class GnssNode(SensorNode):
             )
 
 
+class WheelJoints:
+    def __init__(self, parameters: SensorParameters) -> None:
+        self._named, self._radius = parameters.wheel_joints, parameters.wheel_radius
+        self._last_travel: tuple[float, float] | None = None
+
+    def speed(self, joints: msg.JointState, time: float) -> float | None:
+        wheels = [
+            i
+            for i, name in enumerate(joints.name)
+            if (name in self._named if self._named else "rear" in name.lower())
+        ]
+        if not wheels or len(joints.name) not in (len(joints.velocity), len(joints.position)):
+            raise InputError(
+                f"no wheel among the joints {', '.join(joints.name)}; set sensors.wheel_joints"
+            )
+        if len(joints.velocity) == len(joints.name):
+            return self._radius * float(joints.velocity[wheels].mean())
+        travel = self._radius * float(joints.position[wheels].mean())
+        last, self._last_travel = self._last_travel, (time, travel)
+        return last and (travel - last[1]) / (time - last[0])
+
+
 class VelocityNode(SensorNode):
     """Forward speed, from wheels that are not on the CAN bus."""
 
@@ -99,7 +121,7 @@ class VelocityNode(SensorNode):
 
     def __init__(self, parameters: SensorParameters) -> None:
         super().__init__(parameters)
-        self._last_angle: tuple[float, float] | None = None
+        self._joints = WheelJoints(parameters)
 
     @on(topics.RAW_VELOCITY)
     def handle_velocity(self, velocity: msg.TwistStamped) -> None:
@@ -119,26 +141,11 @@ class VelocityNode(SensorNode):
     def handle_joints(self, joints: msg.JointState) -> None:
         with self.checking(joints.header) as stream:
             stamp = stream.checked_stamp(joints.header.stamp, self.now)
-            if (rate := self._wheel_rate(joints, seconds(stamp))) is not None:
-                self._pass_on(stamp, rate * self.parameters.wheel_radius)
-
-    def _wheel_rate(self, joints: msg.JointState, time: float) -> float | None:
-        named = self.parameters.wheel_joints
-        wheels = [
-            i
-            for i, name in enumerate(joints.name)
-            if (name in named if named else "rear" in name.lower())
-        ]
-        if not wheels or len(joints.name) not in (len(joints.velocity), len(joints.position)):
-            raise InputError(
-                f"no wheel among the joints {', '.join(joints.name)}; set sensors.wheel_joints"
-            )
-        if len(joints.velocity) == len(joints.name):
-            return float(joints.velocity[wheels].mean())
-        last, self._last_angle = self._last_angle, (time, float(joints.position[wheels].mean()))
-        return last and (self._last_angle[1] - last[1]) / (time - last[0])
+            if (speed := self._joints.speed(joints, seconds(stamp))) is not None:
+                self._pass_on(stamp, speed)
 
     def _pass_on(self, stamp: msg.Time, speed: float) -> None:
         if not math.isfinite(speed):
             raise InputError("a reading is not finite")
+        speed *= self.parameters.wheel_scale
         self.velocity.publish(velocity_message(msg.Header(stamp, BASE_LINK), speed))

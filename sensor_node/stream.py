@@ -37,13 +37,16 @@ class SensorParameters(Settings):
     """The undriven wheels in a JointState. Left empty, all joints with "rear" in their name."""
     wheel_radius: float = Field(0.317, gt=0.05, le=1)
     """m"""
+    wheel_scale: float = Field(1.0, gt=0)
+    """This and the next are filled in from the rig."""
+    stamp_delays: dict[str, float] = Field(default_factory=dict)
 
 
 class Stream:
     """One sensor's messages."""
 
-    def __init__(self, max_delay: float) -> None:
-        self._max_delay = max_delay
+    def __init__(self, max_delay: float, stamp_delay: float = 0.0) -> None:
+        self._max_delay, self._stamp_delay = max_delay, stamp_delay
         self._last_stamp = self._last_arrival = -math.inf
         self._clock_offset = self._delay = 0.0
         self._previous: NDArray[Any] = np.empty(0)
@@ -58,6 +61,8 @@ class Stream:
         )
         if not (stamp.sec or stamp.nanosec):
             stamp = stamp_at(now)
+        if self._stamp_delay:
+            stamp = stamp_at(seconds(stamp) - self._stamp_delay)
         if is_first:
             offset = now - seconds(stamp)
             self._clock_offset = offset if abs(offset) > OTHER_CLOCK else 0.0
@@ -121,7 +126,8 @@ class SensorNode(Node[SensorParameters]):
         """Drops a message whose handling raises `InputError`, and reports why."""
         frame = header.frame_id.lstrip("/")
         if frame not in self._streams:
-            self._streams[frame] = Stream(self.parameters.max_delay)
+            stamp_delay = self.parameters.stamp_delays.get(frame, 0.0)
+            self._streams[frame] = Stream(self.parameters.max_delay, stamp_delay)
         stream = self._streams[frame]
         try:
             yield stream

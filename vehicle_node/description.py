@@ -9,6 +9,7 @@ from guardian_core import settings
 from guardian_core.car import Car
 from guardian_core.errors import InputError
 from guardian_core.numeric import clamp
+from guardian_core.rig import Chassis
 from guardian_core.settings import Settings
 from vehicle_node.bus.layout import Layout
 
@@ -79,6 +80,22 @@ class Vehicle(Settings):
     controls: Controls = Controls()
     torque_steering: TorqueSteering | None = None
     can: Layout
+    wheel_scale: float = Field(1.0, gt=0)
+    """This and the next are filled in from the rig's `chassis`."""
+    steering_offset: float = 0.0
+
+    def calibrated(self, chassis: Chassis) -> "Vehicle":
+        measured = {"ratio": chassis.steering_ratio, "understeer": chassis.understeer}
+        steering = self.car.steering.model_copy(
+            update={name: value for name, value in measured.items() if value is not None}
+        )
+        return self.model_copy(
+            update={
+                "car": self.car.model_copy(update={"steering": steering}),
+                "wheel_scale": chassis.wheel_scale,
+                "steering_offset": chassis.steering_offset,
+            }
+        )
 
     @property
     def needs_cruise(self) -> bool:

@@ -16,6 +16,7 @@ from vehicle_node.bus.codec import Frame
 from vehicle_node.bus.link import TICK, Sender
 from vehicle_node.description import Vehicle
 from vehicle_node.gate import LONGEST_TICK, Gate
+from vehicle_node.licence import Licence
 from vehicle_node.listening import PUBLISH_PERIOD, ListeningVehicleNode, frame_message
 from vehicle_node.machine import ModeMachine, State
 from vehicle_node.orders import Orders
@@ -24,11 +25,12 @@ from vehicle_node.response import ResponseMonitor
 from vehicle_node.rules import Fault, Input
 from vehicle_node.signals import Actuation, Demand
 from vehicle_node.tracking import Tracking
+from vehicle_node.translation import command_values
+from vehicle_node.warden import Warden
 
 QUIET_TIME = 0.5  # s without a stranger's command before sending our own
 CLOCK_JUMP = 0.1  # s
 _BUTTONS = {1: Mode.MANUAL, 2: Mode.PARALLEL, 3: Mode.COMPUTER}
-_ALERT_NUMBERS = {alert: number for number, alert in enumerate(Alert)}
 
 
 class DrivingVehicleNode(ListeningVehicleNode):
@@ -42,11 +44,15 @@ class DrivingVehicleNode(ListeningVehicleNode):
         vehicle: Vehicle,
         mode: Mode,
         run_token: str,
+        licence: Licence | None,
         buses: Sequence[can.BusABC],
     ) -> None:
+        """A simulated car needs no `licence`."""
+        vehicle = licence.restricted(vehicle) if licence else vehicle
         super().__init__(parameters, vehicle, mode, buses)
         self._machine = ModeMachine()
         self._orders = Orders(run_token)
+        self._warden = Warden(licence)
         self._overrides = Overrides(vehicle)
         self._tracking = Tracking(vehicle)
         self._response = ResponseMonitor(vehicle)
@@ -67,15 +73,19 @@ class DrivingVehicleNode(ListeningVehicleNode):
 
     @service("/vehicle/parallel")
     def request_parallel(self) -> Reply:
-        return self._machine.request(Mode.PARALLEL)
+        return self._request(Mode.PARALLEL)
 
     @service("/vehicle/computer")
     def request_computer(self) -> Reply:
-        return self._machine.request(Mode.COMPUTER)
+        return self._request(Mode.COMPUTER)
 
     @on(topics.DECISION)
     def handle_decision(self, decision: msg.Decision) -> None:
         self._orders.accept(decision, self.now, self.steady)
+
+    @on(topics.FITNESS)
+    def handle_findings(self, findings: msg.DiagnosticArray) -> None:
+        self._warden.accept(findings, self.steady)
 
     @on(topics.SOUND)
     def handle_alarm_heartbeat(self, _: msg.Alert) -> None:
@@ -97,6 +107,8 @@ class DrivingVehicleNode(ListeningVehicleNode):
         demand = self._overrides.apply(
             orders.demand(machine.state, time, reports.speed, TICK), mode, reports
         )
+        if mode is Mode.COMPUTER:
+            demand = self._warden.within_speed(demand, reports.speed)
         drivers_share = self._intended_angle() if mode is Mode.PARALLEL else 0.0
         granted = Demand(self._sent.steering, self._sent.acceleration)
         demand = self._tracking.step(demand, reports, drivers_share, granted)
@@ -109,13 +121,13 @@ class DrivingVehicleNode(ListeningVehicleNode):
     def publish_state(self) -> None:
         state, taken = self._machine.state, Input.STEERING_EFFORT in self._overrides.inputs
         may_steer = state in (State.PARALLEL, State.COMPUTER) and not taken
-        self._publish(state.mode, state.value, self._machine.reason, may_steer)
+        self._publish(state.mode, state.value, self._reason(), may_steer)
 
     @every(topics.HEARTBEAT_PERIOD)
     def announce(self) -> None:
         self._announced = self._alert()
         header = header_at(self.now, "")
-        self.alert.publish(msg.Alert(header, self._announced.value, self._machine.reason))
+        self.alert.publish(msg.Alert(header, self._announced.value, self._reason()))
 
     def stop(self) -> None:
         """Lets go at once, where the kit would otherwise wait for its time-out."""
@@ -132,6 +144,12 @@ class DrivingVehicleNode(ListeningVehicleNode):
         ):
             self._gate.observe(self._reports)
         return changed
+
+    def _request(self, mode: Mode) -> Reply:
+        return Reply(self._machine.request(mode).success, self._reason())
+
+    def _reason(self) -> str:
+        return self._warden.explained(self._machine.reason, self.steady)
 
     def _may_transmit(self) -> bool:
         return self.steady - self._quiet_from > QUIET_TIME
@@ -152,7 +170,9 @@ class DrivingVehicleNode(ListeningVehicleNode):
         }
         if present[Fault.OTHER_SENDER]:
             del present[Fault.BUS]
-        return self._orders.faults(time) | {fault for fault, is_so in present.items() if is_so}
+        engaged = self._machine.state is not State.MANUAL
+        others = self._orders.faults(time) | self._warden.faults(time, self._reports.speed, engaged)
+        return others | {fault for fault, is_so in present.items() if is_so}
 
     def _read_buttons(self) -> None:
         if not self._hears_car():
@@ -176,16 +196,7 @@ class DrivingVehicleNode(ListeningVehicleNode):
     def _transmit(self, everything: bool = False) -> None:
         if not self._may_transmit():
             return
-        sent = self._sent
-        accelerator, brake = (
-            self._vehicle.controls.pedals(sent.acceleration) if sent.speed_enabled else (0, 0)
-        )
-        values = sent._asdict() | {
-            "accelerator": accelerator,
-            "brake": brake,
-            "alert": _ALERT_NUMBERS[self._alert()],
-            # With the factory's unit cut off, cruise left on would have nobody minding it.
-            "cancel_cruise": self._machine.state is State.MANUAL and bool(self._reports.cruise),
-        }
+        in_manual = self._machine.state is State.MANUAL
+        values = command_values(self._sent, self._alert(), in_manual, self._reports, self._vehicle)
         for frame in self.port.send(self._sender.tick(values, everything)):
             self._batch.append(frame_message(frame, self.now, transmitted=True))

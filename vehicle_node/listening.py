@@ -17,6 +17,7 @@ from vehicle_node.bus.port import Port
 from vehicle_node.bus.radar import RadarDecoder
 from vehicle_node.description import Vehicle
 from vehicle_node.signals import Actuation, Reports
+from vehicle_node.translation import corrected
 
 PUBLISH_PERIOD = 0.02  # s
 RADAR_FRAME = "radar"
@@ -44,7 +45,7 @@ class _Decoder(Node[NoParameters]):
     def _decode(self, frame: Frame) -> bool:
         """Whether the frame changed the reports."""
         if self._receiver.read(frame, self.steady):
-            before, self._reports = self._reports, Reports(**self._receiver.values)
+            before, self._reports = self._reports, corrected(self._receiver.values, self._vehicle)
             if self._reports.bookmark_button and not before.bookmark_button:
                 self.bookmarks.publish(header_at(self.now, ""))
             return True
@@ -69,7 +70,7 @@ class _Decoder(Node[NoParameters]):
         self.driver.publish(
             msg.DriverInput(
                 header=header,
-                curvature=known * steering.curvature(self._intended_angle()),
+                curvature=known * steering.curvature(self._intended_angle(), it.speed),
                 acceleration=known * controls.acceleration(it.accelerator, it.brake),
                 wheel_torque=it.driver_torque,
                 accelerator=it.accelerator,
@@ -77,7 +78,7 @@ class _Decoder(Node[NoParameters]):
                 turn_signal=int(np.sign(it.turn_signal)),
             )
         )
-        motion = known * it.speed, known * steering.curvature(it.wheel_angle)
+        motion = known * it.speed, known * steering.curvature(it.wheel_angle, it.speed)
         enabled = self._sent.steering_enabled, self._sent.speed_enabled
         signs = {
             "front_speed": (it.front_speed - it.speed) / max(it.speed, 1.0),

@@ -39,6 +39,8 @@ class Fault(Enum):
     CAR = "the car's CAN reports have stopped or are corrupt"
     BUS = "frames cannot be sent"
     OTHER_SENDER = "another sender is using the command IDs"
+    UNFIT = "the car is not fit to engage"
+    SPEED = "the car is faster than its limit"
 
 
 class SafeState(Enum):
@@ -81,6 +83,8 @@ SAFE_STATES = {
     Fault.ALARM: _Responses(SafeState.HAND_OVER, SafeState.STOP),
     Fault.RECORDER: _Responses(SafeState.CARRY_ON, SafeState.CARRY_ON),
     Fault.ACTUATOR: _Responses(SafeState.HAND_OVER, SafeState.STOP),
+    Fault.UNFIT: _Responses(SafeState.HAND_OVER, SafeState.STOP),
+    Fault.SPEED: _Responses(SafeState.HAND_OVER, SafeState.STOP),
     Fault.CAR: _Responses(SafeState.RELEASE, SafeState.RELEASE),
     Fault.BUS: _Responses(SafeState.RELEASE, SafeState.RELEASE),
     Fault.OTHER_SENDER: _Responses(SafeState.RELEASE, SafeState.RELEASE),

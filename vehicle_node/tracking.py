@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from guardian_core.car import Steering
 from guardian_core.numeric import clamp
 from vehicle_node.bus.link import TICK
 from vehicle_node.description import TorqueSteering, Vehicle
@@ -18,6 +19,12 @@ MOST_SPEED_TRIM = 0.6  # m/s^2: drag and a modest hill
 BRAKE_LAG = 0.1  # s to build up, after the delay
 STANDSTILL = 0.3  # m/s
 HOLDING_BRAKE = -1.5  # m/s^2: enough on a 15% slope
+
+
+def torque_per_radian(limits: TorqueSteering, steering: Steering, speed: float) -> float:
+    """What holds the steering wheel at an angle."""
+    per_curvature = limits.per_lateral_acceleration * (speed**2 + SCRUB_SPEED**2)
+    return per_curvature / (steering.ratio * steering.effective_wheelbase(speed))
 
 
 class _Expectation:
@@ -45,7 +52,7 @@ class _SteeringLoop:
     def step(
         self, curvature: float, reports: Reports, drivers_share: float, saturated: bool
     ) -> float:
-        wanted = self._vehicle.car.steering.wheel_angle(curvature)
+        wanted = self._vehicle.car.steering.wheel_angle(curvature, reports.speed)
         self.target += (wanted - self.target) * TICK / SMOOTHING
         error = self._expectation.step(self.target) - reports.wheel_angle
         # Anti-windup: while the gate holds the command back, the trim may only shrink.
@@ -58,9 +65,7 @@ class _SteeringLoop:
     def _torque(
         self, limits: TorqueSteering, angle: float, error: float, growth: float, speed: float
     ) -> float:
-        steering = self._vehicle.car.steering
-        per_radian = limits.per_lateral_acceleration * (speed**2 + SCRUB_SPEED**2)
-        per_radian /= steering.ratio * steering.wheelbase
+        per_radian = torque_per_radian(limits, self._vehicle.car.steering, speed)
         most_trim = MOST_TORQUE_TRIM * limits.most
         self._trim = clamp(
             self._trim + TORQUE_TRIM_GAIN * per_radian * growth, -most_trim, most_trim

@@ -127,7 +127,7 @@ class BagWriter:
         information = self._whole.described() | {
             "version": _ROSBAG2_VERSION,
             "storage_identifier": "mcap",
-            "ros_distro": "kilted",
+            "ros_distro": msg.DISTRIBUTION,
             "compression_format": "",
             "compression_mode": "",
             "relative_file_paths": list(self._files),

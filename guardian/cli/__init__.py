@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from guardian.cli import importing, measuring, replaying, reviewing, running, steering
+from guardian.cli import importing, measuring, replaying, reviewing, running, setting_up, steering
 from guardian_core.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -21,6 +21,7 @@ for _command in (
     *running.COMMANDS,
     replaying.replay,
     *reviewing.COMMANDS,
+    *setting_up.COMMANDS,
     importing.import_group,
     *steering.COMMANDS,
     *measuring.COMMANDS,

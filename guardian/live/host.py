@@ -160,9 +160,10 @@ class Host:
             publisher = hosted.ros.create_publisher(
                 ros_type(topic), topic.name, qos(topic, subscribing=False)
             )
-            handlers = [] if topic.latched else self._handlers[publisher.topic_name]
+            by_dds = topic.latched or topic is topics.DIAGNOSTICS  # other processes publish it too
+            handlers = [] if by_dds else self._handlers[publisher.topic_name]
             setattr(hosted.node, attribute, _Publisher(publisher, topic, handlers, self._pending))
-            names += [] if topic.latched else [publisher.topic_name]
+            names += [] if by_dds else [publisher.topic_name]
         return names
 
     def _subscribe(self, hosted: _Hosted, local: set[str]) -> None:

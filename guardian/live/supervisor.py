@@ -109,14 +109,20 @@ def run_live(
     environment: Mapping[str, str],
     only: Sequence[str] = (),
     ros_arguments: Sequence[str] = (),
+    ends_with: str | None = None,
 ) -> Ending:
-    """A process that dies is reported and the rest carry on: they may be what stops the car."""
+    """A process that dies is reported and the rest carry on: they may be what stops the car.
+
+    The nodes in `only` share one process, unless the run `ends_with` one of them.
+    """
     groups: dict[str, list[str]] = (
         {PLAYER: [PLAYER]} if plan.bags and not plan.playback.external else {}
     )
     for spec in build_graph(plan):
         if spec.name in only or not only:
-            groups.setdefault("alone" if only else spec.process, []).append(spec.name)
+            groups.setdefault("alone" if only and not ends_with else spec.process, []).append(
+                spec.name
+            )
     running = tuple(name for names in groups.values() for name in names)
     if missing := set(only) - set(running):
         raise InputError(
@@ -146,7 +152,7 @@ def run_live(
             flush=True,
         )
         started = time.monotonic()
-        died = _watch(workers, interrupted)
+        died = _watch(workers, interrupted, [ends_with] if ends_with else SOURCES)
         return Ending(time.monotonic() - started, died, interrupted.is_set())
 
 
@@ -161,7 +167,9 @@ def _all_ready(workers: list[_Worker], interrupted: threading.Event) -> bool:
     return not interrupted.wait(SETTLING)
 
 
-def _watch(workers: list[_Worker], interrupted: threading.Event) -> tuple[str, ...]:
+def _watch(
+    workers: list[_Worker], interrupted: threading.Event, last: Sequence[str]
+) -> tuple[str, ...]:
     died: list[str] = []
     while not interrupted.wait(POLL) and len(died) < len(workers):
         for worker in workers:
@@ -173,7 +181,7 @@ def _watch(workers: list[_Worker], interrupted: threading.Event) -> tuple[str, .
                     file=sys.stderr,
                     flush=True,
                 )
-            if status is not None and set(worker.nodes) & set(SOURCES):
+            if status is not None and set(worker.nodes) & set(last):
                 return tuple(died)
     return tuple(died)
 

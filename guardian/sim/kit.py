@@ -52,7 +52,7 @@ class Kit:
         authority = vehicle.car.authority
         self._steering = _delay_line(authority.steering_delay - SERVO_LAG)
         self._thrust = _delay_line(authority.braking_delay)
-        self._wheel_scale = 1 + rng.normal(0, WHEEL_SCALE_ERROR)
+        self._wheel_scale = (1 + rng.normal(0, WHEEL_SCALE_ERROR)) / vehicle.wheel_scale
         self._button, self._pressed_until = 0, -math.inf
         self._fast_frames = 0
         self._steering_fault = False
@@ -110,6 +110,7 @@ class Kit:
                 * command
                 / torque.per_lateral_acceleration
             )
+        command -= self._vehicle.steering_offset
         pull = SERVO_STIFFNESS * (command - plant.wheel_angle) - SERVO_DAMPING * plant.wheel_rate
         return clamp(pull, -SERVO_TORQUE, SERVO_TORQUE)
 
@@ -121,7 +122,7 @@ class Kit:
         speed, turning = self._wheel_scale * plant.speed, plant.yaw_rate * TRACK_WIDTH / 2
         noise = WHEEL_NOISE if plant.speed else 0.0
         reports = Reports(
-            wheel_angle=plant.wheel_angle,
+            wheel_angle=plant.wheel_angle + self._vehicle.steering_offset,
             wheel_rate=plant.wheel_rate,
             driver_torque=driver_torque + TORQUE_NOISE * torque,
             motor_torque=0.0 if math.isnan(self._steering[0]) else self._steering[0],

@@ -90,8 +90,9 @@ class SimulatorNode(Node[NoParameters]):
     def catch_up(self) -> None:
         """Live, a late call makes several steps, so that simulated time keeps pace with real."""
         outputs = self.imu, self.points, self.images
-        if self._sensors and not self._ticks and not any(it.wanted for it in outputs):
-            self._started_steady = self.steady  # a car on its own waits for `guardian drive`
+        unwatched = self._sensors and not self._ticks and not any(it.wanted for it in outputs)
+        if unwatched and not any(self.kit.port.receive()):
+            self._started_steady = self.steady  # a car on its own waits for `drive` or `commission`
         self._started = self.now - (self.steady - self._started_steady)
         while (
             not self.finished and self._ticks * TICK < self.steady - self._started_steady - TICK / 2
@@ -118,7 +119,7 @@ class SimulatorNode(Node[NoParameters]):
         kit.port.send(kit.report(time, plant, pedals, hands, self._driver.signal))
         for sensor, phase, sense in self._sensors:
             if _is_due(self._ticks + phase, sensor.rate):
-                sense(header_at(self._started + time, sensor.frame))
+                sense(header_at(self._started + time + sensor.stamp_delay, sensor.frame))
         self.finished = time >= self._ends_at
 
     def _think(self, time: float) -> None:

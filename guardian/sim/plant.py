@@ -77,6 +77,7 @@ class Plant:
         self.wheel_rate += (column_torque - resisted) / COLUMN_INERTIA * dt
         self.wheel_angle = clamp(self.wheel_angle + self.wheel_rate * dt, -LOCK, LOCK)
         road_wheel = self.wheel_angle / self._steering.ratio
+        road_wheel *= self._steering.wheelbase / self._steering.effective_wheelbase(self.speed)
 
         self._thrust += clamp((thrust - self._thrust) / PEDAL_LAG, -MOST_JERK, MOST_JERK) * dt
         drag = ROLLING + AIR_DRAG * self.speed**2

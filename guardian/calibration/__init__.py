@@ -1,0 +1,1 @@
+"""`guardian calibrate`: mountings, time offsets and steering geometry from an ordinary drive."""

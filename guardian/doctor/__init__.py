@@ -1,0 +1,1 @@
+"""`guardian doctor`: what is wrong with a car, and how to mend it."""

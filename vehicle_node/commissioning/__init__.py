@@ -1,0 +1,1 @@
+"""Measures the actuators with small steps, and keeps what was found."""
