@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 from numpy.typing import NDArray
 from rosbags.typesys.store import Typestore
 
+DISTRIBUTION: str
 TYPESTORE: Typestore
 CLASSES: dict[str, Any]
 

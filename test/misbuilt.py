@@ -32,6 +32,8 @@ def record_drive(folder, rig, seed=0, **scenario):
     config = load_config(mode="manual", rig=rig)
     plan = replace(simulation_plan(config, Simulation(scenario, seed), folder), transmit=False)
     folder.mkdir()
-    with Lockstep(plan, SIMULATION_START, only={"simulator", "vehicle", "recorder"}) as runner:
+    with Lockstep(
+        plan, SIMULATION_START, only={"simulator", "vehicle", "recorder", "mountings"}
+    ) as runner:
         runner.run()
     return folder

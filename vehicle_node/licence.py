@@ -48,7 +48,7 @@ class Licence:
             speeds["until `guardian commission` has passed"] = Limits().speed_kmh / KMH
             acceleration = min(acceleration, Limits().acceleration)
         speeds["by limits.speed_kmh"] = wanted.speed_kmh / KMH
-        if (sight := rig and stopped_car_range(rig, vehicle.car)) is None:
+        if (sight := stopped_car_range(rig or Rig(), vehicle.car)) is None:
             speeds["until the rig has a lidar or a stopped_car_range"] = Limits().speed_kmh / KMH
         else:
             reason = f"because the rig sees a stopped car from {sight:.0f} m"

@@ -25,7 +25,7 @@ def scan_in_base(
     cloud: msg.PointCloud2, time: float, lidar: Sensor, motion: CarMotion, config: Config
 ) -> Floats:
     then = np.array(time - lidar.stamp_delay)
-    return placed(
+    points = placed(
         cloud_points(cloud),
         lidar.to_base(),
         config.vehicle.car.body,
@@ -34,6 +34,8 @@ def scan_in_base(
         float(motion.yaw_rate(then)),
         config.sensors.nearest_return,
     )
+    points.flags.writeable = False  # as a cloud's are, so that one compiled kernel serves both
+    return points
 
 
 def lidar_odometry(

@@ -13,6 +13,7 @@ AXES: tuple[Axis, ...] = get_args(Axis)
 
 DEAD = 0.2  # a gain smaller than this has no sign worth the name
 GAINS = (0.7, 1.3)  # tracking control trims out this much
+TORQUE_GAINS = (0.3, 2.0)  # so slowly, it is mostly the tyres' scrub that resists a torque
 TURNING_GAINS = (0.5, 1.5)  # wider, as it comes from a small difference between two wheels
 DELAY_SHARE, LEAST_DELAY_ERROR = 0.3, 0.04  # of the stated delay, and s
 AGAIN = "and commission again"
@@ -79,12 +80,13 @@ def _wrong_size(axis: Axis, it: Response, vehicle: Vehicle) -> str:
             f"the car turns {it.turning:.2f} times as much as its steering angle says; "
             f"check can.reports.wheel_angle.scale and car.steering.ratio, {AGAIN}"
         )
-    if GAINS[0] < it.gain < GAINS[1]:
+    by_torque = axis == "steering" and vehicle.torque_steering
+    least, most = TORQUE_GAINS if by_torque else GAINS
+    if least < it.gain < most:
         return ""
-    remedy = f"multiply {scale}"
-    if axis == "steering" and vehicle.torque_steering:
-        remedy = "divide torque_steering.per_lateral_acceleration"
-    return f"the {axis} gain is {it.gain:.2f}; {remedy} by that, {AGAIN}"
+    if by_torque:
+        return f"the steering gain is {it.gain:.2f}; check the units of torque_steering, {AGAIN}"
+    return f"the {axis} gain is {it.gain:.2f}; multiply {scale} by that, {AGAIN}"
 
 
 def _late(axis: Axis, it: Response, vehicle: Vehicle) -> str:
