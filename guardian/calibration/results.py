@@ -8,6 +8,7 @@ from guardian.calibration.fitting import Estimate
 from guardian_core import settings
 from guardian_core.rig import Chassis, Mount, Rig, Sensor
 
+SURE = 4.0  # sigmas from the stated value, at which even a rough estimate is the better one
 CHASSIS = "chassis"
 _BENDS = "take several tight turns each way"
 _STRAIGHT = "drive 500 m by daylight, between buildings or trees"
@@ -70,7 +71,7 @@ def judged(
     for name, before in stated.items():
         standard = STANDARDS[name]
         value, sigma = found.get(name, Estimate(before, math.inf)).widened(standard.floor)
-        if sigma <= standard.needed:
+        if sigma <= standard.needed or abs(value - before) > SURE * sigma:
             decimals = 1 - math.floor(math.log10(standard.floor))
             yield Quantity(part, name, before, round(value, decimals), round(sigma, decimals), "")
         else:

@@ -13,7 +13,7 @@ from guardian import runs
 from guardian.bags.reader import Bag
 from guardian.bags.roles import match_roles
 from guardian.calibration.procedure import calibrate, stated_rig
-from guardian.calibration.results import STANDARDS
+from guardian.calibration.results import STANDARDS, SURE
 from guardian.config import Config
 from guardian.doctor.findings import LEVELS, Finding
 from guardian.doctor.node import DoctorNode, doctor_spec
@@ -30,7 +30,6 @@ from guardian_core.node import NoParameters, every
 
 LIVE_DURATION = 5.0  # s
 PERSISTENT = 0.3  # of the time, for which a fault must be seen; a lost message is none
-SURE = 3.0  # sigmas
 _NODES = {*NODES, "mountings", "vehicle", "usb_camera", "nmea_receiver", "doctor"}
 
 

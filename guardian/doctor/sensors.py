@@ -64,8 +64,9 @@ def _timing(
     stated = sensor.rate if sensor else 0.0
     slow = f"{rate:.0f} Hz, where the rig says {stated:g}; check its driver, and the transport"
     yield first_of(f"{name} rate", {slow: rate < int(SLOWEST * stated)}, f"{rate:.0f} Hz", verdict)
+    raw = delay - 1000 * sensor.stamp_delay if sensor else delay  # as its driver stamped it
     problems: dict[str, object] = {
-        f"stamps are {-delay:.0f} ms in the future; {SYNCHRONISE}": delay < EARLIEST,
+        f"stamps are {-delay:.0f} ms in the future; {SYNCHRONISE}": max(delay, raw) < EARLIEST,
         f"stamps are {delay:.0f} ms old on arrival; {SYNCHRONISE}": delay > LATEST,
     }
     yield first_of(f"{name} delay", problems, f"{delay:.0f} ms from stamp to arrival", verdict)

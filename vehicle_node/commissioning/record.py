@@ -13,7 +13,7 @@ AXES: tuple[Axis, ...] = get_args(Axis)
 
 DEAD = 0.2  # a gain smaller than this has no sign worth the name
 GAINS = (0.7, 1.3)  # tracking control trims out this much
-TORQUE_GAINS = (0.3, 2.0)  # so slowly, it is mostly the tyres' scrub that resists a torque
+TORQUE_GAINS = (0.5, 2.0)  # so slowly, it is mostly the tyres' scrub that resists a torque
 TURNING_GAINS = (0.5, 1.5)  # wider, as it comes from a small difference between two wheels
 DELAY_SHARE, LEAST_DELAY_ERROR = 0.3, 0.04  # of the stated delay, and s
 AGAIN = "and commission again"

@@ -15,7 +15,7 @@ WHEEL_STEP = 0.3  # rad: at 20 km/h, a quarter of a m/s^2 sideways and 0.3 m off
 THROTTLE_STEP, BRAKE_STEP = 0.8, -1.5  # m/s^2
 TRACK_WIDTH = 1.55  # m; any car's is within a tenth of this
 LONGEST_DELAY = 0.6  # s
-WHEEL_LAGS = np.arange(0.0, 0.62, 0.02)  # s; the time constants that are tried
+WHEEL_LAGS = np.geomspace(0.005, 2.0, 40)  # s; the time constants that are tried
 
 SCHEDULES: dict[Axis, tuple[tuple[float, float], ...]] = {
     # Seconds and level. Left, right, left leaves the car pointing as it was.
@@ -90,7 +90,7 @@ def _staleness(vehicle: Vehicle, report: str) -> float:
 
 def _lagged(signal: Floats, time_constant: float) -> Floats:
     impulse = (time_constant / (time_constant + TICK)) ** np.arange(len(signal))
-    return np.convolve(signal, impulse / impulse.sum())[: len(signal)]
+    return np.convolve(signal, impulse * TICK / (time_constant + TICK))[: len(signal)]
 
 
 def _best_delay(cause: Floats, effect: Floats, *others: Floats) -> tuple[float, float, float]:
