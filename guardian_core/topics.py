@@ -92,7 +92,7 @@ JOURNAL = Topic("/journal", msg.Journal, depth=50)
 
 TF = Topic("/tf", msg.TFMessage, depth=100)
 TF_STATIC = Topic("/tf_static", msg.TFMessage, latched=True)
-DIAGNOSTICS = Topic("/diagnostics", msg.DiagnosticArray)
+DIAGNOSTICS = Topic("/diagnostics", msg.DiagnosticArray, depth=100)  # every node reports at once
 CLOCK = Topic("/clock", msg.Clock, depth=1, recorded=False)
 
 VIZ_SCENE = Topic("/viz/scene", msg.MarkerArray, depth=1)

@@ -14,7 +14,7 @@ from guardian_core.settings import CONFIG
 from guardian_core.topics import Topic, is_output
 
 LARGE_SEGMENT = 32 << 20  # bytes; our profiles ask for twice this, and the default for 0.5 MB
-_SEGMENT = re.compile(r"^(\w+)-(\w+) .* /dev/shm/fast(?:dds|rtps)_[0-9a-f]+$", re.MULTILINE)
+_SEGMENT = re.compile(r"^(\w+)-(\w+) .* (/dev/shm/fast(?:dds|rtps)_[0-9a-f]+)$", re.MULTILINE)
 
 
 class Survey:
@@ -67,12 +67,15 @@ class Survey:
 def _transport() -> Finding:
     """By the shared memory that this process has mapped: its own, and that of each sender."""
     maps = Path("/proc/self/maps").read_text()
-    sizes = [int(end, 16) - int(start, 16) for start, end in _SEGMENT.findall(maps)]
-    if max(sizes, default=0) < LARGE_SEGMENT:
+    sizes = {name: int(end, 16) - int(start, 16) for start, end, name in _SEGMENT.findall(maps)}
+    locks = {str(it.resolve()) for it in Path("/proc/self/fd").iterdir()}  # an owner holds one
+    ours = {name for name in sizes if f"{name}_el" in locks}
+    small = {name for name, size in sizes.items() if size < LARGE_SEGMENT}
+    if not ours - small:
         message = "images and clouds go by UDP, which loses them; give /dev/shm 1 GB or more"
         return Finding("transport", "fail", message)
     message = (
         "a program uses Fast DDS's default profile, which loses large messages and can stall the "
         f"stack; start it with the profile in {CONFIG / 'dds'}"
     )
-    return first_of("transport", {message: min(sizes) < LARGE_SEGMENT}, "shared memory", "warn")
+    return first_of("transport", {message: small - ours}, "shared memory", "warn")

@@ -49,8 +49,7 @@ class Commissioning(Settings):
             yield "the vehicle file's signals have changed; run `guardian commission` again"
             return
         for axis, response in self.responses.items():
-            if problem := _wrong_size(axis, response, vehicle) or _late(axis, response, vehicle):
-                yield problem
+            yield from filter(None, (it(axis, response, vehicle) for it in (_wrong_size, _late)))
 
 
 def mapping_of(vehicle: Vehicle) -> str:
@@ -90,7 +89,7 @@ def _wrong_size(axis: Axis, it: Response, vehicle: Vehicle) -> str:
 
 
 def _late(axis: Axis, it: Response, vehicle: Vehicle) -> str:
-    if axis == "throttle":  # no stop depends on it
+    if axis == "throttle" or abs(it.gain) < DEAD:  # no stop depends on the throttle
         return ""
     setting = "steering_delay" if axis == "steering" else "braking_delay"
     stated = getattr(vehicle.car.authority, setting)
