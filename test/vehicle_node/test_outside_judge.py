@@ -6,9 +6,7 @@ import random
 import subprocess
 from pathlib import Path
 
-import opendbc
 import pytest
-from opendbc.can import CANParser
 
 from guardian.config import load_config
 from guardian.sim.node import Simulation
@@ -21,6 +19,9 @@ from vehicle_node.bus.link import Receiver, Sender
 from vehicle_node.description import load_vehicle
 from vehicle_node.gate import Gate
 from vehicle_node.signals import Demand, Reports
+
+opendbc = pytest.importorskip("opendbc", reason="opendbc needs Python 3.11 or 3.12")
+CANParser = pytest.importorskip("opendbc.can").CANParser
 
 TOYOTA = load_vehicle("toyota")
 WILD_FRAMES = 1_000_000
