@@ -23,7 +23,10 @@ YELLOW = (0, 255, 255)
 def before_and_after(bag: Bag, calibration: Calibration, config: Config) -> Pixels | None:
     """At the sharpest turn, where delays show as well as angles. None without lidar or camera."""
     motion = calibration.motion
-    heard = [[it.time - bag.start for it in bag.records([topic])] for topic in calibration.sources.values()]
+    heard = [
+        [it.time - bag.start for it in bag.records([topic])]
+        for topic in calibration.sources.values()
+    ]
     if not heard:
         return None
     times = np.linspace(max(map(min, heard)) + SPAN, min(map(max, heard)) - SPAN, 200)
