@@ -42,7 +42,7 @@ class Drive:
     def read(cls, bag: Bag, wiring: Wiring, config: Config) -> "Drive":
         if not SHORTEST <= bag.end - bag.start <= LONGEST:
             raise InputError(
-                f"{bag.name} lasts {bag.end - bag.start:.0f} s; "
+                f"{bag.name} lasts {bag.end - bag.start:.1f} s; "
                 f"give a drive of {SHORTEST:.0f} to {LONGEST:.0f} s"
             )
         scales = np.repeat([config.sensors.gyro_scale, config.sensors.accelerometer_scale], 3)

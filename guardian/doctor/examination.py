@@ -49,13 +49,13 @@ class VisitingDoctorNode(DoctorNode):
         super().examine()
         self._rounds += bool(self.findings)
         for it in self.findings:
-            self._seen[it.check].append(it)
+            self._seen[it.check].insert(0, it)  # the newest first
         self.finished = self.steady - self.started > self._duration
 
     def stop(self) -> None:
         rank = int(PERSISTENT * self._rounds)
         worst_first = (
-            sorted(seen[::-1], key=lambda it: -LEVELS[it.verdict]) for seen in self._seen.values()
+            sorted(seen, key=lambda it: -LEVELS[it.verdict]) for seen in self._seen.values()
         )
         self._file.write_text(json.dumps([seen[rank] for seen in worst_first if len(seen) > rank]))
 
