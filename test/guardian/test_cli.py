@@ -16,7 +16,7 @@ def test_help_loads_none_of_the_heavy_libraries():
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [
-        (["sim", "motorway"], "one of gravel, junctions, showcase"),
+        (["sim", "motorway"], "gravel, junctions, showcase"),
         (["sim", "showcase", "--mode", "auto"], "'auto' is not one of"),
         (["replay", "nowhere"], "does not exist"),
         (["replay", __file__], "not a readable bag"),
