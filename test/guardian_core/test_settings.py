@@ -39,9 +39,9 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
 
 
 def test_a_path_in_a_file_is_relative_to_that_file(tmp_path):
-    (tmp_path / "slow.yaml").write_text("based_on: research\ncar: {authority: {planner: 3}}")
+    (tmp_path / "slow.yaml").write_text("based_on: research\ncar: {authority: {braking: 3}}")
     (tmp_path / "c.yaml").write_text("vehicle: slow.yaml")
-    assert load_config(tmp_path / "c.yaml").vehicle.car.authority.planner == 3
+    assert load_config(tmp_path / "c.yaml").vehicle.car.authority.braking == 3
 
 
 @pytest.mark.parametrize("vehicle", ["research", "toyota_rav4", "interceptor"])
