@@ -20,7 +20,7 @@ $(INSTALLED): setup.py constraints.txt
 	$(PYTHON) -m venv $(VENV_OPTIONS) .venv
 	@# uv is several times quicker, but only pip's settings know where a CPU build of PyTorch is kept.
 	$(BIN)/python -m pip install --quiet --no-compile --no-deps $(PINS) uv torch
-	$(UV_INSTALL) --editable '.[train,map,cluster,detector,v2x,dev]'
+	$(UV_INSTALL) --editable '.[train,cluster,detector,v2x,dev]'
 ifndef ROS_DISTRO
 	$(UV_INSTALL) --editable '.[ros]' \
 		|| echo "There are no ROS 2 wheels for this machine: only the lockstep runner will work."

@@ -18,7 +18,9 @@ from routing_node.parameters import RoutingParameters
 from routing_node.v2x.parameters import V2xParameters
 from sensor_node.stream import SensorParameters
 from shared_control_node.controller import ControlParameters
+from vehicle_node.commissioning.record import Commissioning
 from vehicle_node.description import Vehicle, load_vehicle
+from vehicle_node.licence import Limits
 
 FILE_NAME = "config.yaml"
 
@@ -96,6 +98,25 @@ class Config(Settings):
     fleet: FleetLinkParameters | None = None
     """Makes the car one of a fleet's taxis, on the live graph."""
     v2x: V2xParameters = V2xParameters()
+    limits: Limits = Limits()
+    """For a real car. Raising them counts only once it has been commissioned."""
+    commissioning: Commissioning | None = None
+    """Read from the file that `guardian commission` writes beside this one."""
+
+    def calibrated(self) -> "Config":
+        """With what the rig file has measured handed to the nodes that apply it."""
+        if not (rig := self.rig):
+            return self
+        delays = {it.frame: it.stamp_delay for it in rig.sensors if it.stamp_delay}
+        sensors = self.sensors.model_copy(
+            update={"stamp_delays": delays, "wheel_scale": rig.chassis.wheel_scale}
+        )
+        vehicle = self.vehicle.calibrated(rig.chassis)
+        return self.model_copy(update={"sensors": sensors, "vehicle": vehicle})
+
+
+def commissioning_file(config_file: Path) -> Path:
+    return config_file.with_suffix(".commissioning.yaml")
 
 
 def load_config(path: Path | None = None, **chosen: Any) -> Config:
@@ -113,6 +134,8 @@ def load_config(path: Path | None = None, **chosen: Any) -> Config:
             if isinstance(section, dict) and isinstance(section.get(key), str) and section[key]:
                 beside = (path.parent / section[key]).resolve()
                 section[key] = str(beside) if beside.exists() else section[key]
+        if (record := commissioning_file(path)).is_file():
+            values["commissioning"] = settings.load(Commissioning, record)
     values = settings.merged(values, {key: it for key, it in chosen.items() if it is not None})
     if isinstance(vehicle := values.get("vehicle", "research"), str):
         values["vehicle"] = load_vehicle(vehicle)

@@ -31,7 +31,7 @@ LATEST = 1.0  # s by which the recorder may have heard of something after the no
 UNFINISHED = 0.3  # s at the end of a run, of which some inputs may not have been recorded
 MOST_WAITING = 500  # messages for one handler, whose process may have died
 # These hear from outside the graph, and what they published is in the bag.
-_SOURCES = ("usb_camera", "nmea_receiver", "radio", "routing", "fleet_link")
+_SOURCES = ("usb_camera", "nmea_receiver", "doctor", "radio", "routing", "fleet_link")
 
 
 class _RecordedBus(can.BusABC):
@@ -83,7 +83,7 @@ class Reproduction:
 
     def run(self, bag: Bag) -> None:
         wanted: list[Topic[Any]] = [*self._plan.inputs, topics.CAN_FRAMES, topics.JOURNAL]
-        wanted += [topics.ROUTE, topics.NAVIGATION]
+        wanted += [topics.ROUTE, topics.NAVIGATION, topics.FITNESS]
         calls: list[tuple[float, int, float, str, int]] = []
         order, newest = itertools.count(), 0.0
         for record in progress(bag.records(wanted), "reproducing", bag.count(wanted)):

@@ -96,12 +96,15 @@ ALERT = Topic("/vehicle/alert", msg.Alert)
 SOUND = Topic("/alarm/sound", msg.Alert)
 RECORDING = Topic("/recorder/heartbeat", msg.Header, recorded=False)
 
+FITNESS_PERIOD = 0.5  # s
+FITNESS = Topic("/doctor/findings", msg.DiagnosticArray)
+
 BOOKMARK = Topic("/bookmarks", msg.Header)
 JOURNAL = Topic("/journal", msg.Journal, depth=50)
 
 TF = Topic("/tf", msg.TFMessage, depth=100)
 TF_STATIC = Topic("/tf_static", msg.TFMessage, latched=True)
-DIAGNOSTICS = Topic("/diagnostics", msg.DiagnosticArray)
+DIAGNOSTICS = Topic("/diagnostics", msg.DiagnosticArray, depth=100)  # every node reports at once
 CLOCK = Topic("/clock", msg.Clock, depth=1, recorded=False)
 
 VIZ_SCENE = Topic("/viz/scene", msg.MarkerArray, depth=1)

@@ -12,6 +12,7 @@ from guardian.cli import (
     reviewing,
     routing,
     running,
+    setting_up,
     steering,
     vision,
 )
@@ -30,6 +31,7 @@ for _command in (
     *running.COMMANDS,
     replaying.replay,
     *reviewing.COMMANDS,
+    *setting_up.COMMANDS,
     importing.import_group,
     *steering.COMMANDS,
     *routing.COMMANDS,

@@ -1,10 +1,10 @@
 """Mapping and localisation. Run with -s to see the figures."""
 
 import numpy as np
-import open3d
 import pytest
 from kiss_icp.config import load_config as kiss_config
 from kiss_icp.kiss_icp import KissICP
+from pypcd4 import PointCloud
 
 from fusion_node.map.matching import search, thinned
 from fusion_node.map.node import THINNING, is_good
@@ -90,13 +90,17 @@ def mapped(tmp_path_factory):
     return folder, scenario, guardian_json("map", folder / "run", "--out", folder / "map")
 
 
-def test_the_map_is_as_long_as_the_drive_and_opens_in_open3d(mapped):
+def test_the_map_is_as_long_as_the_drive_and_its_cloud_opens(mapped):
     folder, _, info = mapped
     car = Truth.load(folder / "run").car
     assert info["length_m"] == pytest.approx(
         np.hypot(np.diff(car["x"]), np.diff(car["y"])).sum(), abs=3
     )
-    assert len(open3d.io.read_point_cloud(folder / "map/cloud.pcd").normals) > 1000
+    normals = PointCloud.from_path(folder / "map/cloud.pcd").numpy(
+        ("normal_x", "normal_y", "normal_z")
+    )
+    assert len(normals) > 1000
+    assert np.linalg.norm(normals, axis=1) == pytest.approx(1, abs=1e-5)
 
 
 def localise(folder, scenario, seed, seconds_driven):
