@@ -14,6 +14,8 @@ from guardian_core.images import jpeg_message
 from guardian_core.numeric import Pixels
 from guardian_core.stamps import header_at
 
+MOST_PIXELS = 4096 * 3072
+
 
 class Video:
     def __init__(self, path: Path) -> None:
@@ -25,6 +27,10 @@ class Video:
             raise InputError(f"{path}: not a video that can be read; convert it to H.264 in MP4")
         self.width = int(self._capture.get(cv2.CAP_PROP_FRAME_WIDTH))
         self.height = int(self._capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+        if self.width * self.height > MOST_PIXELS:
+            raise InputError(
+                f"{path}: {self.width}x{self.height} is over {MOST_PIXELS:,} pixels; scale it down"
+            )
 
     def frames(self) -> Iterator[tuple[float, Pixels]]:
         """Each frame with its time in seconds from the start."""

@@ -1,9 +1,11 @@
 """A CAN log (candump, Vector ASC or BLF) as a bag."""
 
+import gzip
 import math
 import struct
+import zlib
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 import can
@@ -21,6 +23,8 @@ from vehicle_node.listening import frame_message
 
 BATCH_TIME = 0.01  # s
 MOST_BUSES = 256
+LARGEST_BATCH = 1000  # frames; a log whose clock stands still would otherwise be one message
+LONGEST_LINE = 1_000_000  # bytes
 
 
 def import_can(source: Path, out: Path) -> None:
@@ -39,13 +43,15 @@ def batches(
     """From each frame with its time and whether it was transmitted."""
     for tick, batch in groupby(frames, key=lambda it: math.floor(it[0] / BATCH_TIME)):
         end = (tick + 1) * BATCH_TIME
-        messages = [frame_message(frame, time, transmitted) for time, frame, transmitted in batch]
-        yield end, msg.CanFrameArray(header_at(end, ""), messages)
+        messages = (frame_message(frame, time, transmitted) for time, frame, transmitted in batch)
+        while some := list(islice(messages, LARGEST_BATCH)):
+            yield end, msg.CanFrameArray(header_at(end, ""), some)
 
 
 def _read(source: Path) -> Iterator[tuple[float, Frame, bool]]:
     count = 0
     try:
+        _check_lines(source)
         with can.LogReader(source) as log:
             for it in log:
                 count += 1
@@ -56,7 +62,20 @@ def _read(source: Path) -> Iterator[tuple[float, Frame, bool]]:
                         Frame(bus, it.arbitration_id, it.is_extended_id, bytes(it.data)),
                         not it.is_rx,
                     )
-    except (ValueError, IndexError, EOFError, struct.error, BLFParseError) as error:
+    except (
+        ValueError, IndexError, EOFError, MemoryError, struct.error, zlib.error, BLFParseError
+    ) as error:  # fmt: skip
+        cause = str(error) or "damaged"
         raise InputError(
-            f"{source}: unreadable after {count} frames ({error}); give a .log, .asc or .blf"
+            f"{source}: unreadable after {count} frames ({cause}); give a .log, .asc or .blf"
         ) from None
+
+
+def _check_lines(source: Path) -> None:
+    """python-can takes a whole line into memory, however long it is."""
+    name = source.name.lower()
+    if name.removesuffix(".gz").endswith((".log", ".asc", ".csv", ".trc")):
+        with gzip.open(source) if name.endswith(".gz") else source.open("rb") as file:
+            while len(block := file.read(LONGEST_LINE)) == LONGEST_LINE:
+                if b"\n" not in block and b"\r" not in block:
+                    raise ValueError(f"a line is over {LONGEST_LINE:,} bytes long")

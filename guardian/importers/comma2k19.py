@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from guardian.bags.writer import BagWriter
 from guardian.config import FILE_NAME
-from guardian.importers.archives import unpacked
+from guardian.importers.archives import unpacked, within
 from guardian.importers.can_log import batches
 from guardian_core import topics
 from guardian_core.errors import InputError
@@ -26,6 +26,7 @@ VEHICLE = "toyota_rav4"
 DASHCAM = Mount(x=1.9, z=1.35, roll_deg=180)  # behind the mirror; its axes are forward, right, down
 FIX_SIGMA = 0.6  # m; the data set does not keep the receiver's own figure
 SENT = 128  # added to the bus number of a frame that the dashcam sent
+MAX_ARRAY_BYTES = 20_000_000  # a segment lasts a minute, and its largest has about 1 MB
 
 _Stream = Iterator[tuple[float, Topic[Any], Any]]
 
@@ -46,8 +47,8 @@ def import_comma2k19(source: Path, out: Path) -> None:
 
 
 def _arrays(folder: Path, *names: str) -> list[NDArray[Any]]:
-    try:
-        return [np.load(folder / name) for name in names]
+    try:  # mapped first, so that a header cannot claim more than the file holds
+        return [np.array(np.load(within(folder / it, MAX_ARRAY_BYTES), "r")) for it in names]
     except (OSError, ValueError, EOFError):
         raise InputError(f"{folder} is missing or damaged; unpack the whole segment") from None
 

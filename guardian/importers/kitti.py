@@ -9,12 +9,12 @@ import numpy as np
 
 from guardian.bags.writer import BagWriter
 from guardian.config import FILE_NAME
-from guardian.importers.archives import unpacked
+from guardian.importers.archives import unpacked, within
 from guardian.importers.camera_log import Video, write_frame
 from guardian.outputs import progress
 from guardian_core import images, topics
 from guardian_core.camera import CameraGeometry
-from guardian_core.clouds import cloud_message
+from guardian_core.clouds import MAX_POINTS, cloud_message
 from guardian_core.errors import InputError
 from guardian_core.frames import BASE_LINK, mounting_message, rigid
 from guardian_core.motion import fix_message, imu_message, velocity_message
@@ -33,6 +33,7 @@ _POSITION, _FORWARD_SPEED, _FORCE, _RATES, _ACCURACY = (
     23,
 )
 _OXTS_VALUES = 30
+MAX_TEXT_BYTES, MAX_IMAGE_BYTES = 10_000_000, 50_000_000
 
 _Event = tuple[float, Callable[[BagWriter], None]]
 
@@ -75,6 +76,10 @@ def _find_video(source: Path, drive: Path) -> Path | None:
     return next(iter(videos), None)
 
 
+def _text(path: Path) -> str:
+    return within(path, MAX_TEXT_BYTES).read_text("utf-8-sig", "replace")
+
+
 def _numbers(path: Path, text: str, count: int) -> Floats:
     try:
         return np.array(text.split(), float).reshape(count)
@@ -89,9 +94,7 @@ def _calibration(drive: Path) -> tuple[dict[str, Floats], CameraGeometry]:
         path = next((it / file for it in (drive, drive.parent) if (it / file).exists()), None)
         if path is None:
             raise InputError(f"{file} is missing; unpack the day's calibration beside the drive")
-        lines = dict(
-            line.partition(":")[::2] for line in path.read_text("utf-8-sig", "replace").splitlines()
-        )
+        lines = dict(line.partition(":")[::2] for line in _text(path).splitlines())
         return _numbers(path, lines.get(key, ""), int(np.prod(shape))).reshape(shape)
 
     def transform(file: str) -> Floats:
@@ -113,7 +116,7 @@ def _calibration(drive: Path) -> tuple[dict[str, Floats], CameraGeometry]:
 def _times(sensor: Path) -> Floats:
     """NaN where the data set left a line empty, for a lost scan."""
     path = sensor / "timestamps.txt"
-    lines = path.read_text("utf-8-sig", "replace").splitlines() if path.exists() else []
+    lines = _text(path).splitlines() if path.exists() else []
     try:
         dates = np.array([line.strip() for line in lines], "datetime64[ns]")
     except ValueError as error:
@@ -132,7 +135,7 @@ def _dated_files(sensor: Path, suffix: str) -> Iterator[tuple[float, Path]]:
 def _navigation(drive: Path) -> Iterator[_Event]:
     def write(time: float, file: Path, bag: BagWriter) -> None:
         line, header = (
-            _numbers(file, file.read_text("utf-8-sig", "replace"), _OXTS_VALUES),
+            _numbers(file, _text(file), _OXTS_VALUES),
             header_at(time, "imu"),
         )
         latitude, longitude, altitude = line[_POSITION]
@@ -156,7 +159,7 @@ def _scans(drive: Path) -> Iterator[_Event]:
     def write(time: float, file: Path, bag: BagWriter) -> None:
         if file.stat().st_size % 16:
             raise InputError(f"{file} is cut short; restore it from the data set")
-        points = np.fromfile(file, "<f4").reshape(-1, 4)
+        points = np.fromfile(within(file, 16 * MAX_POINTS), "<f4").reshape(-1, 4)
         bag.write(topics.RAW_POINTS, time, cloud_message(header_at(time, "lidar"), points))
 
     return (
@@ -187,7 +190,5 @@ def _frames(drive: Path, video: Path | None, camera: CameraGeometry) -> Iterator
             (time, partial(write, time, pixels)) for time, pixels in frames if np.isfinite(time)
         )
     files = _dated_files(drive / "image_02", ".png")
-    return (
-        (time, partial(write, time, images.decode(np.fromfile(file, np.uint8))))
-        for time, file in files
-    )
+    encoded = ((time, np.fromfile(within(it, MAX_IMAGE_BYTES), np.uint8)) for time, it in files)
+    return ((time, partial(write, time, images.decode(data))) for time, data in encoded)

@@ -9,7 +9,7 @@ from guardian_core.errors import InputError
 
 _RADIANS_PER_UNIT = {"steering_wheel_rad": 1.0, "steering_wheel_deg": math.pi / 180}
 MAX_WHEEL_ANGLE = 4 * math.pi  # no car's wheel turns twice round from the middle
-MAX_FILE_BYTES = 200_000_000
+MAX_FILE_BYTES = 100_000_000
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,9 +49,10 @@ def import_pcap(source: Path, out: Path, mount: Mount) -> None:
                     cloud_message(header_at(stamp.host, "lidar"), columns),
                 )
                 scans += 1
-    except (ValueError, RuntimeError, dpkt.UnpackError) as error:
+    except (ValueError, RuntimeError, MemoryError, dpkt.UnpackError) as error:
+        cause = str(error) or "damaged"
         raise InputError(
-            f"{source}: unreadable after {scans} scans ({error}); capture one Velodyne lidar"
+            f"{source}: unreadable after {scans} scans ({cause}); capture one Velodyne lidar"
         ) from None
     if not scans:
         raise InputError(f"{source}: no Velodyne data packets; capture UDP port 2368")

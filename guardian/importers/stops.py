@@ -65,9 +65,14 @@ def read_matrix(path: Path) -> tuple[list[str], Floats]:
     """The stops' names, and the cost from each row's stop to each column's."""
     table = Table(path, MAX_MATRIX_BYTES)
     most = tours.MOST_STOPS["auto"]
+    too_many = InputError(f"{path}: over {most} stops; split them up")
     if sum(it[:99].strip(DELIMITERS + " \n") != "" for it in table.lines) > most + LINES_ABOVE:
-        raise InputError(f"{path}: over {most} stops; split them up")
-    rows = list(table.rows(_delimiter(table)))
+        raise too_many
+    rows = []
+    for line, cells in table.rows(_delimiter(table)):
+        if max(len(rows), len(cells)) > most + LINES_ABOVE:
+            raise too_many
+        rows.append((line, cells))
     header: list[str] = []
     while rows and not any(map(_is_number, rows[0][1])):
         header = [it.strip() for it in rows.pop(0)[1] if it.strip()]  # or else a title

@@ -3,12 +3,15 @@
 import csv
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from guardian_core.errors import InputError
 
 DELIMITERS = ",;\t|"
 LINES_ABOVE = 50  # of titles and notes, before the table starts
+MOST_LINES, LONGEST_LINE = 1_000_000, 100_000
 
 
 class Table:
@@ -17,9 +20,14 @@ class Table:
             raise InputError(f"{path}: over {most_bytes // 10**6} MB; split it up")
         try:
             with path.open(encoding="utf-8-sig") as file:
-                self.path, self.lines = path, list(file)
+                lines = iter(partial(file.readline, LONGEST_LINE), "")
+                self.path, self.lines = path, list(islice(lines, MOST_LINES + 1))
         except UnicodeDecodeError:
             raise InputError(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from None
+        if len(self.lines) > MOST_LINES:
+            raise InputError(f"{path}: over {MOST_LINES:,} lines; split it up")
+        if LONGEST_LINE in map(len, self.lines):
+            raise InputError(f"{path}: a line reaches {LONGEST_LINE:,} characters; give a CSV file")
 
     def rows(self, delimiter: str, skipped: int = 0) -> Iterator[tuple[int, list[str]]]:
         """Each row that is not blank, with the number of its line."""

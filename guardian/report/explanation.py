@@ -103,7 +103,8 @@ def _choice(audit: msg.Audit) -> Iterator[str]:
 
 
 def _command(it: msg.Command) -> str:
-    return f"curvature {it.curvature:+.4f} 1/m and acceleration {it.acceleration:+.1f} m/s²"
+    curvature, acceleration = round(it.curvature, 4) + 0.0, round(it.acceleration, 1) + 0.0  # no -0
+    return f"curvature {curvature:+.4f} 1/m and acceleration {acceleration:+.1f} m/s²"
 
 
 def _sentence(text: str) -> str:

@@ -18,6 +18,7 @@ from guardian_core.topics import Topic
 
 SAME_EPISODE = 1.0  # s; a pause shorter than this is part of one intervention
 LONGEST_DECISION = 0.2  # s for which one decision can count as being in force
+MOST_PROBLEMS = 20  # of one node, whose message may hold a count that keeps changing
 WARNINGS = ("warning", "takeover", "unprotected", "stack_lost")
 
 TABLES = {
@@ -56,6 +57,7 @@ class History:
         default_factory=lambda: {name: array("d") for name in TABLES}
     )
     _sounding: str = ""
+    _deciding: str = ""
     _dangers: set[str] = field(default_factory=set)
 
     def table(self, name: str) -> dict[str, Floats]:
@@ -95,6 +97,7 @@ class History:
         self._rows["decisions"].extend(
             (time, it.armed, it.intervening, *steering, *speed, *beliefs, *timing)
         )
+        self._deciding = it.reason
         for warning in it.warnings:
             if warning.kind not in self._dangers and it.mode == "parallel":
                 self.warnings.append((time, warning.kind, f"probability {warning.probability:.0%}"))
@@ -120,11 +123,14 @@ class History:
 
     def _read_sound(self, time: float, it: msg.Alert) -> None:
         if it.kind != self._sounding and it.kind in WARNINGS and not it.danger:
-            self.warnings.append((time, it.kind, it.reason))
+            # An alert's own reason is the mode's, which says nothing about a warning.
+            reason = self._deciding.removeprefix("warning: ") if it.kind == "warning" else it.reason
+            self.warnings.append((time, it.kind, reason))
         self._sounding = it.kind
 
     def _read_diagnostics(self, time: float, it: msg.DiagnosticArray) -> None:
         for status in it.status:
             if status.level != msg.DiagnosticStatus.OK:
                 known = self.problems.setdefault(status.name, [])
-                known += [] if status.message in known else [status.message]
+                if len(known) < MOST_PROBLEMS and status.message not in known:
+                    known.append(status.message)

@@ -13,7 +13,7 @@ MOST_MARKS = 500
 DRIVER, GUARDIAN, BOUNDS, NEUTRAL = "#2f6fde", "#d93a2b", "#1f9d55", "#555c66"
 _STYLE = {
     "font": {"family": "system-ui, sans-serif", "size": 13},
-    "legend": {"orientation": "h", "y": 1.0, "yanchor": "bottom"},
+    "legend": {"orientation": "h", "y": 1.0, "yanchor": "bottom", "traceorder": "normal"},
 }
 
 Figure = dict[str, Any]
@@ -77,7 +77,7 @@ def timeline(history: History) -> Figure | None:
     traces = []
     for number, (title, lines) in enumerate(rows.items(), 1):
         suffix = "" if number == 1 else str(number)
-        layout[f"yaxis{suffix}"] = {"title": {"text": title}}
+        layout[f"yaxis{suffix}"] = {"title": {"text": title}, "rangemode": "tozero"}
         traces += [line | {"yaxis": f"y{suffix}"} for line in lines]
     return {"data": traces, "layout": layout}
 

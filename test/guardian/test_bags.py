@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pytest
+from mcap.reader import make_reader
 
 from guardian.bags.reader import Bag
 from guardian.bags.writer import BagWriter
@@ -19,6 +20,7 @@ from support import guardian, guardian_json, recorded, refusal
     [
         ("ros1/husky_imu_gps_odom.bag", 11865 + 3952 + 989),
         ("ros1/spot_images_raw.bag", 4),
+        ("ros1/spot_images_compressed.bag", 4),
         ("ros1/rgb_cloud_tf.bag", 3533),
         ("ros1/turtlesim_bz2.bag", 8647),
         ("ros1/turtlesim_lz4.bag", 8647),
@@ -160,3 +162,21 @@ def test_a_bag_that_was_cut_off_gives_its_whole_chunks_and_a_warning(tmp_path, s
         file.truncate(int(share * cut.stat().st_size) + 5000 * (share < 0.9))
     assert "was cut off" in guardian("info", cut).err
     assert len(recorded(cut, topics.RAW_POINTS)) in (int(10 * share), round(10 * share))
+
+
+def test_a_bag_cut_at_any_byte_gives_exactly_the_chunks_before_the_cut(tmp_path, capsys):
+    whole, cut = tmp_path / "whole/whole_0.mcap", tmp_path / "cut.mcap"
+    with BagWriter(whole.parent) as bag:
+        for time in range(1, 61):
+            bag.write(topics.BOOKMARK, time, header_at(time, ""))
+            if time % 5 == 0:
+                bag.flush()
+    with whole.open("rb") as file:
+        chunks = make_reader(file).get_summary().chunk_indexes
+    ends, content = [it.chunk_start_offset + it.chunk_length for it in chunks], whole.read_bytes()
+    assert len(ends) == 12
+    for size in (*ends, *np.random.default_rng(0).integers(ends[0], len(content) - 8, 100)):
+        cut.write_bytes(content[:size])
+        times = [seconds(it.stamp) for it in recorded(cut, topics.BOOKMARK)]
+        assert times == list(range(1, 1 + 5 * sum(end <= size for end in ends))), size
+        assert "was cut off" in capsys.readouterr().err

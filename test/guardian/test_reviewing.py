@@ -14,6 +14,7 @@ from ruamel.yaml import YAML
 
 from guardian.bags.reader import Bag
 from guardian.bags.writer import BagWriter
+from guardian.report.history import History
 from guardian_core import topics
 from guardian_core.frames import Mounts
 from guardian_core.settings import CONFIG
@@ -81,6 +82,12 @@ def test_explain_gives_the_probabilities_and_utilities_behind_a_decision(run):
     assert f"acceleration {began.output.acceleration:+.1f}" in text
     assert guardian_json("explain", run, "--at", 2)["audit"]["action"] == "pass"
     assert "the run lasts 12.0 s" in refusal("explain", run, "--at", 99)
+
+
+def test_a_warning_is_listed_with_its_hazard(run):
+    details = [detail for _, kind, detail in History.read(run).warnings if kind == "warning"]
+    assert details
+    assert not any("requested" in it for it in details)
 
 
 def test_the_report_works_offline_in_a_browser_and_markup_stays_text(run, browser, tmp_path):
