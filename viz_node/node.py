@@ -146,7 +146,7 @@ def _draw_zones(parking: msg.Parking, body: Body) -> msg.Marker:
 
 def _draw_belief(header: msg.Header, belief: msg.SteeringBelief) -> list[msg.Marker]:
     corners = [it for mode in belief.modes for it in fan(mode.lower, mode.upper, ARC_LENGTH, 0.05)]
-    colour = *BOUNDS, 0.1 + 0.4 * belief.trust
+    colour = *BOUNDS, 0.15 + 0.7 * belief.trust
     return [
         marker(
             header, "steering bounds", msg.Marker.TRIANGLE_LIST, colour, (1, 1, 1), points=corners

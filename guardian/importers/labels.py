@@ -9,6 +9,7 @@ from guardian_core.errors import InputError
 
 _RADIANS_PER_UNIT = {"steering_wheel_rad": 1.0, "steering_wheel_deg": math.pi / 180}
 MAX_WHEEL_ANGLE = 4 * math.pi  # no car's wheel turns twice round from the middle
+FRAME_PERIODS = 0.001, 10.0  # s; outside these, the stamps are in some other unit
 MAX_FILE_BYTES = 100_000_000
 
 
@@ -31,7 +32,18 @@ def read_labels(path: Path) -> dict[int, Label]:
                 raise ValueError(f"frame {frame} is listed twice with different values; keep one")
     if not labels:
         raise InputError(f"{path}: no rows below the header; add one for each frame")
+    _check_clock(path, labels)
     return labels
+
+
+def _check_clock(path: Path, labels: dict[int, Label]) -> None:
+    times = {frame: it.time for frame, it in labels.items() if it.time is not None}
+    if len(times) > 1:
+        period = (times[max(times)] - times[min(times)]) / (max(times) - min(times))
+        if period > 0 and not FRAME_PERIODS[0] <= period <= FRAME_PERIODS[1]:
+            raise InputError(
+                f"{path}: timestamp_ns puts frames {period:.2g} s apart; give it in nanoseconds"
+            )
 
 
 def _parse(values: dict[str, str], row: int) -> tuple[int, Label]:

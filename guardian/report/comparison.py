@@ -87,12 +87,18 @@ def _facts(run: Path) -> tuple[dict[str, Any], dict[str, Any]]:
         (run / name).is_file() for name in (config.FILE_NAME, origin.FILE_NAME, "summary.json")
     ):
         raise InputError(f"{run} is not a finished run; give a folder made by sim, replay or drive")
-    made, summary = (
-        json.loads((run / name).read_bytes()) for name in (origin.FILE_NAME, "summary.json")
-    )
+    made, summary = (_read_json(run / name) for name in (origin.FILE_NAME, "summary.json"))
     setup = settings.read(run / config.FILE_NAME) | {"seed": summary["seed"]}
     setup |= {name: made[name] for name in ("version", "code", "model", "libraries")}
     return dict(_leaves(setup, "")), {name: summary[name] for name in _RESULTS}
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        with path.open("rb") as file:
+            return json.loads(file.read(settings.MAX_FILE_BYTES))
+    except ValueError:
+        raise InputError(f"{path} is damaged; replay the run") from None
 
 
 def _leaves(values: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from guardian.bags.reader import Bag
 from guardian.training.examples import examples
 from guardian.training.scoring import Tally, shortfalls
-from guardian.training.store import SEEN_FILE, fingerprint
+from guardian.training.store import fingerprint, seen_by
 from guardian_core.errors import InputError
 from perception_node.steering.card import CameraIdentity, Card, KnownCamera, Scores
 from perception_node.steering.model import Network, calibrated
@@ -27,7 +25,7 @@ class Evaluation:
 
 def evaluate(bags: Sequence[Path], model: Path) -> Evaluation:
     card, network = Card.load(model), Network(model)
-    seen = set(np.load(model / SEEN_FILE).tolist())
+    seen = set(seen_by(model).tolist())
     tally, matches = Tally(), 0
     cameras: dict[CameraIdentity, KnownCamera] = {}
     for path in bags:

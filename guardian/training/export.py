@@ -3,6 +3,7 @@
 import logging
 import warnings
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 import onnx
@@ -11,11 +12,13 @@ from torch import Tensor, nn
 
 from guardian.training.familiarity import Unfamiliarity, banded
 from guardian.training.network import SteeringNetwork
+from guardian_core.errors import InputError
 from perception_node.steering import view
 from perception_node.steering.model import NETWORK_FILE
 
 PASSES = 20
 WEIGHTS_FILE = "weights.npz"
+MAX_WEIGHTS_BYTES = 100_000_000  # unpacked
 
 
 class _Deployed(nn.Module):
@@ -72,5 +75,11 @@ def to_onnx(
 
 
 def load_weights(network: SteeringNetwork, folder: Path) -> None:
-    with np.load(folder / WEIGHTS_FILE) as weights:
-        network.load_state_dict({name: torch.from_numpy(weights[name]) for name in weights})
+    path = folder / WEIGHTS_FILE
+    try:
+        with np.load(path) as weights:
+            if sum(it.file_size for it in weights.zip.filelist) > MAX_WEIGHTS_BYTES:
+                raise InputError(f"{path}: over {MAX_WEIGHTS_BYTES // 10**6} MB; copy it again")
+            network.load_state_dict({name: torch.from_numpy(weights[name]) for name in weights})
+    except (ValueError, EOFError, RuntimeError, BadZipFile):
+        raise InputError(f"{path} is damaged, or of another network; copy it again") from None

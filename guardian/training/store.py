@@ -21,12 +21,24 @@ SEVERAL_DRIVES = 3  # from this many drives of one camera, whole ones are held o
 GUARD_TIME = 2.0  # s dropped before a held-out stretch, as neighbouring frames are near copies
 FEWEST_FRAMES = 100
 SEEN_FILE = "seen.npy"
+MAX_SEEN_BYTES = 50_000_000  # a thousand hours of video
 FINGERPRINT_STRIDE = 20
 _COLUMNS = 7
 
 
 def fingerprint(view: Pixels) -> int:
     return zlib.crc32(view.data)
+
+
+def seen_by(model: Path) -> Ints:
+    """The fingerprints of the views that it was trained on."""
+    path = model / SEEN_FILE
+    try:
+        if path.stat().st_size > MAX_SEEN_BYTES:
+            raise InputError(f"{path}: over {MAX_SEEN_BYTES // 10**6} MB; copy the model again")
+        return np.array(np.load(path, "r"))
+    except (ValueError, EOFError):
+        raise InputError(f"{path} is damaged; copy the model again") from None
 
 
 class Store:

@@ -19,7 +19,7 @@ from guardian.training.familiarity import fit_unfamiliarity
 from guardian.training.fit import fit
 from guardian.training.network import Dropout, SteeringNetwork
 from guardian.training.scoring import Tally, calibrate
-from guardian.training.store import SEEN_FILE, Store, drives_by_camera
+from guardian.training.store import SEEN_FILE, Store, drives_by_camera, seen_by
 from guardian_core.errors import InputError
 from guardian_core.numeric import Ints
 from perception_node.steering.card import CameraIdentity, Card, KnownCamera, TrainingData
@@ -72,9 +72,7 @@ def train(recipe: Recipe, out: Path) -> Card | None:
             network, store, trained, np.random.default_rng(recipe.seed)
         )
         export(network, unfamiliarity, draft)
-        seen = (
-            np.load(recipe.start_from / SEEN_FILE) if recipe.start_from else store.fingerprints[:0]
-        )
+        seen = seen_by(recipe.start_from) if recipe.start_from else store.fingerprints[:0]
         np.save(draft / SEEN_FILE, np.union1d(seen, store.fingerprints))
         known = (
             _calibrate(Network(draft), store, *it) for it in zip(splits, held_out, strict=True)

@@ -113,6 +113,7 @@ def test_labels_read_the_same_however_they_were_saved(tmp_path, text):
         (b"frame,steering_wheel_rad\n0,left\n", "line 2: steering_wheel_rad 'left'"),
         (b"frame,steering_wheel_rad\n0,90\n", "check the unit"),
         (b"frame,steering_wheel_rad\n0,1\n0,2\n", "listed twice"),
+        (b"timestamp_ns,steering_wheel_rad\n1700000000000,0\n1700000000050,0\n", "in nanoseconds"),
         ("frame,steering_wheel_rad\n".encode("utf-16"), "CSV UTF-8"),
     ],
 )

@@ -15,6 +15,7 @@ from guardian.bench import command_inputs as inputs
 from guardian.importers import archives
 from guardian.importers.labels import read_labels
 from guardian.importers.stops import read_matrix
+from guardian.training.store import SEEN_FILE, seen_by
 from guardian_core import topics
 from guardian_core.errors import InputError
 from support import guardian_json, recorded, refusal
@@ -87,3 +88,11 @@ def test_an_array_that_claims_more_than_its_file_holds(tmp_path):
         np.lib.format.write_array_header_1_0(file, header)
     line = refusal("import", "comma2k19", tmp_path / "segment", "--out", tmp_path / "bag")
     assert "damaged" in line
+
+
+@pytest.mark.parametrize(("size", "named"), [(100, "damaged"), (60_000_000, "over 50 MB")])
+def test_a_models_fingerprints(tmp_path, size, named):
+    (tmp_path / SEEN_FILE).touch()
+    os.truncate(tmp_path / SEEN_FILE, size)
+    with pytest.raises(InputError, match=named):
+        seen_by(tmp_path)

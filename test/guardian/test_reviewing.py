@@ -130,6 +130,8 @@ def test_rviz_shows_only_topics_that_we_publish_in_frames_that_tf_connects(run):
         topic = published[display["Topic"]["Value"]]
         assert display["Class"] == f"rviz_default_plugins/{topic.type_name.split('/')[-1]}"
         assert (display["Topic"]["Durability Policy"] == "Transient Local") == topic.latched
+    shown = {it["Topic"]["Value"] for it in layout["Displays"] if "Topic" in it}
+    assert shown >= {name for name in published if name.startswith("/viz/")}
     tree = Mounts()
     for message in (*recorded(run, topics.TF_STATIC), recorded(run, topics.TF)[-1]):
         tree.add(message)
