@@ -38,6 +38,17 @@ SHORTEST_STEP = 0.2  # m between scans, so that waiting at a light does not fill
 MOST_VOXELS = 4_000_000  # about 3 GB while building, and 30 km of town
 SHORTEST_GNSS_TRACK = 15.0  # m, for it to show which way is north
 _NODES = {"mountings", "lidar", "imu", "gnss", "velocity", "ego", "vehicle"}
+_PCD_HEADER = """VERSION 0.7
+FIELDS x y z normal_x normal_y normal_z
+SIZE 4 4 4 4 4 4
+TYPE F F F F F F
+COUNT 1 1 1 1 1 1
+WIDTH {count}
+HEIGHT 1
+VIEWPOINT 0 0 0 1 0 0 0
+POINTS {count}
+DATA binary
+"""
 
 
 class MapBuilder:
@@ -108,13 +119,10 @@ def build_map(bags: Sequence[Path], config: Config) -> Map:
 
 def write_cloud(voxels: VoxelMap, path: Path) -> None:
     """The surfaces as points with normals, for any point-cloud viewer."""
-    import open3d
-
     surfaces = voxels.surfaces[voxels.surfaces[:, WEIGHT].any(axis=1)]
-    cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(surfaces[:, MEAN]))
     normals = np.linalg.eigh(surfaces[:, WEIGHT].reshape(-1, 3, 3))[1][:, :, -1]
-    cloud.normals = open3d.utility.Vector3dVector(normals)
-    open3d.io.write_point_cloud(path, cloud)
+    points = np.column_stack([surfaces[:, MEAN], normals]).astype("<f4")
+    path.write_bytes(_PCD_HEADER.format(count=len(points)).encode() + points.tobytes())
 
 
 def _replay(

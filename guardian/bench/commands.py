@@ -15,7 +15,6 @@ from guardian.bench import command_inputs as inputs
 from guardian.bench.timing import Timing
 
 LARGER = 10
-_EXTRAS = {"map": "open3d", "train": "torch"}
 _COMPILING = ("sim", "evaluate", "map", "route", "tour")
 
 
@@ -32,7 +31,7 @@ def time_commands(data: Path) -> Iterator[Timing]:
         yield Timing("guardian --help", _run("--help", small).wall_ms, "", None)
         for (_, first), (size, second) in zip(few, many, strict=True):
             verb = first.split()[0]
-            if verb in _EXTRAS and not find_spec(_EXTRAS[verb]):
+            if verb == "train" and not find_spec("torch"):
                 continue
             if verb in _COMPILING:  # fills numba's cache, as a user's first run does
                 _run(first, small, cache="warming")
