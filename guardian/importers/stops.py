@@ -68,7 +68,7 @@ def read_matrix(path: Path) -> tuple[list[str], Floats]:
     too_many = InputError(f"{path}: over {most} stops; split them up")
     if sum(it[:99].strip(DELIMITERS + " \n") != "" for it in table.lines) > most + LINES_ABOVE:
         raise too_many
-    rows = []
+    rows: list[tuple[int, list[str]]] = []
     for line, cells in table.rows(_delimiter(table)):
         if max(len(rows), len(cells)) > most + LINES_ABOVE:
             raise too_many
