@@ -15,6 +15,7 @@ from ruamel.yaml import YAML
 from guardian.bags.reader import Bag
 from guardian.bags.writer import BagWriter
 from guardian.report.history import History
+from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.frames import Mounts
 from guardian_core.settings import CONFIG
@@ -84,10 +85,13 @@ def test_explain_gives_the_probabilities_and_utilities_behind_a_decision(run):
     assert "the run lasts 12.0 s" in refusal("explain", run, "--at", 99)
 
 
-def test_a_warning_is_listed_with_its_hazard(run):
-    details = [detail for _, kind, detail in History.read(run).warnings if kind == "warning"]
-    assert details
-    assert not any("requested" in it for it in details)
+def test_a_warning_is_listed_with_its_hazard(run, tmp_path):
+    decision = recorded(run, topics.DECISION)[0]
+    decision.reason = "warning: track 7"
+    with BagWriter(tmp_path / "bag") as bag:
+        bag.write(topics.DECISION, 1, decision)
+        bag.write(topics.SOUND, 2, msg.Alert(decision.header, "warning", "parallel requested", ""))
+    assert History.read(tmp_path / "bag").warnings == [(1, "warning", "track 7")]
 
 
 def test_the_report_works_offline_in_a_browser_and_markup_stays_text(run, browser, tmp_path):
