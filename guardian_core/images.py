@@ -46,7 +46,10 @@ def encode_jpeg(pixels: Pixels) -> Pixels:
 
 
 def decode(data: Pixels) -> Pixels:
-    pixels = cv2.imdecode(data, cv2.IMREAD_COLOR) if len(data) else None
+    try:
+        pixels = cv2.imdecode(data, cv2.IMREAD_COLOR) if len(data) else None
+    except cv2.error:
+        raise InputError("a compressed image has too many pixels; scale it down") from None
     if pixels is None:
         raise InputError("a compressed image is damaged, or is neither JPEG nor PNG")
     return cast(Pixels, pixels)

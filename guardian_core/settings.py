@@ -1,6 +1,7 @@
 """YAML files checked by pydantic, and the ones that ship with the package."""
 
 import difflib
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from guardian_core.errors import InputError
 SHARE = Path(__file__).parent / "share"
 CONFIG = SHARE / "config"
 MAX_FILE_BYTES = 1_000_000
+MOST_VALUES = 200_000  # once aliases are expanded
 
 
 class Settings(BaseModel):
@@ -53,9 +55,23 @@ def read(path: Path) -> dict[str, Any]:
         values = YAML(typ="safe").load(path)
     except YAMLError as error:
         raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
+    except RecursionError:
+        raise InputError(f"{path}: nested too deeply; is it really a YAML file?") from None
+    found = [values]
+    for value in found:
+        found += value.values() if isinstance(value, dict) else ()
+        found += value if isinstance(value, list | tuple) else ()
+        if len(found) > MOST_VALUES:
+            raise InputError(f"{path}: over {MOST_VALUES:,} values; use fewer aliases")
     if not isinstance(values, dict | None):
         raise InputError(f"{path}: expected lines of the form `key: value`")
     return values or {}
+
+
+def read_json(path: Path) -> Any:
+    """A file past the limit is cut there, and so is a ValueError like any other damage."""
+    with path.open("rb") as file:
+        return json.loads(file.read(MAX_FILE_BYTES))
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,18 +1,19 @@
 """A map's folder."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+from zipfile import BadZipFile
 
 import numpy as np
 
 from fusion_node.map.voxels import VoxelMap
 from guardian_core.errors import InputError
 from guardian_core.numeric import Floats
-from guardian_core.settings import Settings, validate
+from guardian_core.settings import Settings, read_json, validate
 
 _INFO, _ARRAYS = "map.json", "surfaces.npz"
+MAX_ARRAY_BYTES = 1_000_000_000  # unpacked
 
 
 class MapInfo(Settings):
@@ -25,7 +26,7 @@ class MapInfo(Settings):
     @classmethod
     def load(cls, folder: Path) -> "MapInfo":
         try:
-            return validate(cls, json.loads((folder / _INFO).read_bytes()), str(folder / _INFO))
+            return validate(cls, read_json(folder / _INFO), str(folder / _INFO))
         except (OSError, ValueError):
             raise InputError(f"{folder}: not a map; give a folder made by `guardian map`") from None
 
@@ -45,5 +46,10 @@ class Map:
     @classmethod
     def load(cls, folder: Path) -> "Map":
         info = MapInfo.load(folder)
-        with np.load(folder / _ARRAYS) as arrays:
-            return cls(info, VoxelMap.of(arrays["keys"], arrays["moments"]), arrays["corridor"])
+        try:
+            with np.load(folder / _ARRAYS) as arrays:
+                if sum(it.file_size for it in arrays.zip.filelist) > MAX_ARRAY_BYTES:
+                    raise InputError(f"{folder}: the map is over 1 GB; map the drive in parts")
+                return cls(info, VoxelMap.of(arrays["keys"], arrays["moments"]), arrays["corridor"])
+        except (ValueError, KeyError, EOFError, BadZipFile):
+            raise InputError(f"{folder / _ARRAYS} is damaged; build the map again") from None

@@ -21,6 +21,7 @@ from guardian_core.errors import InputError
 
 _SUFFIXES = (".mcap", ".db3", ".bag", ".zstd")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # CDR starts with a zero, so this cannot be mistaken
+MAX_MESSAGE_BYTES = 250_000_000
 
 
 class Storage(Protocol):
@@ -67,6 +68,9 @@ class _Rosbags:
 
     def __init__(self, path: Path, stack: ExitStack) -> None:
         self._path, self.ros1 = path, path.suffix.lower() == ".bag"
+        with path.open("rb") as file:  # rosbags would read a first line of any length
+            if self.ros1 and file.read(13) != b"#ROSBAG V2.0\n":
+                raise ValueError("it does not begin as a ROS 1 bag does")
         self._reader = rosbag1.Reader(path) if self.ros1 else rosbag2.Reader(path)
         stack.enter_context(self._reader)
         self.channels = [
@@ -140,7 +144,14 @@ class _Mcap:
 
 def _plain(data: bytes, ros1: bool) -> bytes:
     compressed = not ros1 and data[:4] == _ZSTD_MAGIC
-    return zstandard.ZstdDecompressor().decompressobj().decompress(data) if compressed else data
+    if not compressed:
+        return data
+    plain = bytearray()
+    for piece in zstandard.ZstdDecompressor().read_to_iter(data):
+        plain += piece
+        if len(plain) > MAX_MESSAGE_BYTES:
+            raise ValueError(f"a message unpacks to over {MAX_MESSAGE_BYTES // 10**6} MB")
+    return bytes(plain)
 
 
 def _schema_name(schema: Schema | None) -> str:

@@ -42,6 +42,7 @@ for _command in (
 def main() -> None:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")  # we say ourselves what is wrong
     os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
+    os.environ.setdefault("OPENCV_IO_MAX_IMAGE_PIXELS", "50000000")  # read as OpenCV loads
     try:
         sys.exit(guardian.main(prog_name="guardian", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -2,7 +2,6 @@
 
 import tempfile
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -170,8 +169,6 @@ def make_map(
     bags: tuple[Path, ...], config_file: Path | None, out: Path, overwrite: bool, as_json: bool
 ) -> None:
     """Build a lidar map, and the corridor driven, from a recording."""
-    if not find_spec("open3d"):
-        raise InputError("mapping needs Open3D; install guardian's [map] extra")
     from guardian import mapping, outputs
 
     outputs.check_free(out, overwrite, bags)

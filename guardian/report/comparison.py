@@ -1,7 +1,6 @@
 """Where two runs differ."""
 
 import itertools
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -95,8 +94,7 @@ def _facts(run: Path) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def _read_json(path: Path) -> Any:
     try:
-        with path.open("rb") as file:
-            return json.loads(file.read(settings.MAX_FILE_BYTES))
+        return settings.read_json(path)
     except ValueError:
         raise InputError(f"{path} is damaged; replay the run") from None
 

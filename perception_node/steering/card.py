@@ -1,6 +1,5 @@
 """A model's `card.json`: what it learned from, how it is calibrated and where it may steer."""
 
-import json
 import math
 from pathlib import Path
 from typing import Literal
@@ -9,7 +8,7 @@ from pydantic import Field
 
 from guardian_core.camera import CameraGeometry
 from guardian_core.errors import InputError
-from guardian_core.settings import Settings, validate
+from guardian_core.settings import Settings, read_json, validate
 
 
 class CameraIdentity(Settings):
@@ -97,7 +96,7 @@ class Card(Settings):
     def load(cls, folder: Path) -> "Card":
         path = folder / "card.json"
         try:
-            return validate(cls, json.loads(path.read_bytes()), str(path))
+            return validate(cls, read_json(path), str(path))
         except (OSError, ValueError):
             raise InputError(
                 f"{folder}: not a model; give a folder made by `guardian train`"
