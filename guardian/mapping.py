@@ -38,6 +38,17 @@ SHORTEST_STEP = 0.2  # m between scans, so that waiting at a light does not fill
 MOST_VOXELS = 4_000_000  # about 3 GB while building, and 30 km of town
 SHORTEST_GNSS_TRACK = 15.0  # m, for it to show which way is north
 _NODES = {"mountings", "lidar", "imu", "gnss", "velocity", "ego", "vehicle"}
+_PCD_HEADER = """VERSION 0.7
+FIELDS x y z normal_x normal_y normal_z
+SIZE 4 4 4 4 4 4
+TYPE F F F F F F
+COUNT 1 1 1 1 1 1
+WIDTH {count}
+HEIGHT 1
+VIEWPOINT 0 0 0 1 0 0 0
+POINTS {count}
+DATA binary
+"""
 
 
 class MapBuilder:
@@ -106,26 +117,12 @@ def build_map(bags: Sequence[Path], config: Config) -> Map:
     )
 
 
-# Open3D would write this, but it needs OpenGL and USB libraries that a headless computer lacks.
-_PCD_HEADER = """VERSION 0.7
-FIELDS x y z normal_x normal_y normal_z
-SIZE 4 4 4 4 4 4
-TYPE F F F F F F
-COUNT 1 1 1 1 1 1
-WIDTH {count}
-HEIGHT 1
-VIEWPOINT 0 0 0 1 0 0 0
-POINTS {count}
-DATA binary
-"""
-
-
 def write_cloud(voxels: VoxelMap, path: Path) -> None:
     """The surfaces as points with normals, for any point-cloud viewer."""
     surfaces = voxels.surfaces[voxels.surfaces[:, WEIGHT].any(axis=1)]
     normals = np.linalg.eigh(surfaces[:, WEIGHT].reshape(-1, 3, 3))[1][:, :, -1]
-    rows = np.hstack([surfaces[:, MEAN], normals]).astype("<f4")
-    path.write_bytes(_PCD_HEADER.format(count=len(rows)).encode() + rows.tobytes())
+    points = np.column_stack([surfaces[:, MEAN], normals]).astype("<f4")
+    path.write_bytes(_PCD_HEADER.format(count=len(points)).encode() + points.tobytes())
 
 
 def _replay(

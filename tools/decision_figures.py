@@ -54,8 +54,8 @@ def draw_aids() -> None:
         np.pad(picture(name), ((3, 3), (3, 3), (0, 0)), constant_values=255) for name in SHOWN
     ]
     sheet = np.vstack([np.hstack(pictures[row : row + 2]) for row in range(0, len(pictures), 2)])
-    sheet = cv2.resize(sheet, None, fx=0.8, fy=0.8, interpolation=cv2.INTER_AREA)
-    cv2.imwrite(str(IMAGES / "assistance.jpg"), sheet, [cv2.IMWRITE_JPEG_QUALITY, 78])
+    smaller = cv2.resize(sheet, None, fx=0.8, fy=0.8, interpolation=cv2.INTER_AREA)
+    cv2.imwrite(str(IMAGES / "assistance.jpg"), smaller, [cv2.IMWRITE_JPEG_QUALITY, 78])
 
 
 def draw_reliability(results: Path) -> None:

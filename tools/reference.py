@@ -14,6 +14,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_json
 
 from guardian.config import Config
+from guardian.doctor.node import DoctorNode
 from guardian.sim.scenario import Scenario
 from guardian_core import topics
 from guardian_core.node import Node
@@ -63,6 +64,7 @@ Nodes = Sequence[tuple[str, type[Node[Any]]]]
 
 def graph_nodes() -> Iterator[tuple[str, type[Node[Any]]]]:
     """Each `NodeSpec("name", Class, ...)`. It reads the source, as no one run has every node."""
+    yield "doctor", DoctorNode
     for file in ROOT.glob("guardian/*.py"):
         parts = list(ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
         imports = (it for it in parts if isinstance(it, ast.ImportFrom))

@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 from threadpoolctl import threadpool_limits
 
-from guardian.bench import can_frames, control, detector, lidar, routing, runs, steering
+from guardian.bench import can_frames, commands, control, detector, lidar, routing, runs, steering
 from guardian.bench.timing import Timing
 from guardian.outputs import progress
 from guardian_core.errors import InputError
@@ -22,6 +22,7 @@ _ON_ONE_CORE: dict[str, Callable[[Path], Iterator[Timing]]] = {
     "can": can_frames.time_can,
     "routing": routing.time_routing,
     "detector": detector.time_detector,
+    "commands": commands.time_commands,
 }
 
 

@@ -14,10 +14,9 @@ from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.errors import InputError
 from guardian_core.numeric import Floats
-from guardian_core.stamps import seconds
+from guardian_core.stamps import OTHER_CLOCK, seconds
 from guardian_core.topics import Topic
 from sensor_node.motion import WheelJoints
-from sensor_node.stream import OTHER_CLOCK
 from vehicle_node.bus.codec import Frame
 from vehicle_node.bus.layout import ReportName
 from vehicle_node.bus.link import Receiver

@@ -87,6 +87,7 @@ def _in_words(total: object) -> str:
             "can",
             "routing",
             "detector",
+            "commands",
             "live",
             "flood",
             "soak",

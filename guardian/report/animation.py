@@ -26,7 +26,7 @@ from viz_node.markers import footprint
 from viz_node.overlay import DRIVER, GUARDIAN, SUBPIXEL, Colour, Paths, draw, overlaid
 
 HEIGHT, CAMERA_WIDTH, MAP_WIDTH = 240, 576, 240  # pixels
-MAP_SCALE, MAP_BEHIND = 4.5, 7.0  # pixels per metre, and m shown behind the rear axle
+MAP_SCALE, MAP_BEHIND = 4.0, 15.0  # pixels per metre, and m shown behind the rear axle
 SHORTEST_STEP, MOST_FRAMES = 0.2, 180  # s
 STALE = 0.35  # s
 WORTH_SEEKING = 10.0  # s

@@ -1,7 +1,6 @@
 """Where two runs differ."""
 
 import itertools
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -87,12 +86,17 @@ def _facts(run: Path) -> tuple[dict[str, Any], dict[str, Any]]:
         (run / name).is_file() for name in (config.FILE_NAME, origin.FILE_NAME, "summary.json")
     ):
         raise InputError(f"{run} is not a finished run; give a folder made by sim, replay or drive")
-    made, summary = (
-        json.loads((run / name).read_bytes()) for name in (origin.FILE_NAME, "summary.json")
-    )
+    made, summary = (_read_json(run / name) for name in (origin.FILE_NAME, "summary.json"))
     setup = settings.read(run / config.FILE_NAME) | {"seed": summary["seed"]}
     setup |= {name: made[name] for name in ("version", "code", "model", "libraries")}
     return dict(_leaves(setup, "")), {name: summary[name] for name in _RESULTS}
+
+
+def _read_json(path: Path) -> Any:
+    try:
+        return settings.read_json(path)
+    except ValueError:
+        raise InputError(f"{path} is damaged; replay the run") from None
 
 
 def _leaves(values: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

@@ -124,7 +124,9 @@ def test_each_mistake_is_named_alone_with_its_remedy(records, tmp_path, named):
 @pytest.mark.parametrize(("gyro", "verdict"), [(0.3, "ok"), (-0.3, "fail"), (17.0, "fail")])
 def test_the_gyro_must_turn_as_the_steering_does(gyro, verdict):
     check, unknown = TurnCheck(), [np.nan] * 3
-    state = msg.VehicleState(header_at(1, ""), "", "", "", 10.0, 0.03, False, False, True, *unknown)
+    state = msg.VehicleState(
+        header_at(1, ""), "", "", "", 10.0, 0.03, False, False, True, *unknown, False, 0.0
+    )
     for _ in range(50):
         check.add(state, gyro)
     assert [it.verdict for it in check.findings()] == [verdict]

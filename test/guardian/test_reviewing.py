@@ -14,6 +14,8 @@ from ruamel.yaml import YAML
 
 from guardian.bags.reader import Bag
 from guardian.bags.writer import BagWriter
+from guardian.report.history import History
+from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.frames import Mounts
 from guardian_core.settings import CONFIG
@@ -83,6 +85,15 @@ def test_explain_gives_the_probabilities_and_utilities_behind_a_decision(run):
     assert "the run lasts 12.0 s" in refusal("explain", run, "--at", 99)
 
 
+def test_a_warning_is_listed_with_its_hazard(run, tmp_path):
+    decision = recorded(run, topics.DECISION)[0]
+    decision.reason = "warning: track 7"
+    with BagWriter(tmp_path / "bag") as bag:
+        bag.write(topics.DECISION, 1, decision)
+        bag.write(topics.SOUND, 2, msg.Alert(decision.header, "warning", "parallel requested", ""))
+    assert History.read(tmp_path / "bag").warnings == [(1, "warning", "track 7")]
+
+
 def test_the_report_works_offline_in_a_browser_and_markup_stays_text(run, browser, tmp_path):
     with Bag([run]) as bag, BagWriter(tmp_path / "bag") as copy:
         kinds = [it for it in vars(topics).values() if isinstance(it, topics.Topic)]
@@ -123,6 +134,8 @@ def test_rviz_shows_only_topics_that_we_publish_in_frames_that_tf_connects(run):
         topic = published[display["Topic"]["Value"]]
         assert display["Class"] == f"rviz_default_plugins/{topic.type_name.split('/')[-1]}"
         assert (display["Topic"]["Durability Policy"] == "Transient Local") == topic.latched
+    shown = {it["Topic"]["Value"] for it in layout["Displays"] if "Topic" in it}
+    assert shown >= {name for name in published if name.startswith("/viz/")}
     tree = Mounts()
     for message in (*recorded(run, topics.TF_STATIC), recorded(run, topics.TF)[-1]):
         tree.add(message)

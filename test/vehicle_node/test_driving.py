@@ -16,12 +16,13 @@ from guardian.speaker import CommandSpeaker
 from guardian.suites.harness import simulated
 from guardian_core import messages as msg
 from guardian_core import topics
+from guardian_core.dangers import Danger
 from guardian_core.modes import Mode
 from guardian_core.node import NoParameters
 from guardian_core.stamps import header_at
 from support import connected
 from vehicle_node.alarm import AlarmNode
-from vehicle_node.alerts import TUNES, Alert, sound
+from vehicle_node.alerts import Alert, sound
 from vehicle_node.description import load_vehicle
 from vehicle_node.overrides import Overrides
 from vehicle_node.signals import Demand, Reports
@@ -158,7 +159,8 @@ def test_what_the_pedals_do_to_the_guardians_braking(pedals, speed, clearance, r
 
 def test_every_alert_has_a_sound_of_its_own():
     sounds = {sound(alert) for alert in Alert if alert is not Alert.NONE}
-    assert len(sounds) == len(TUNES) == 6
+    assert len(sounds) == 6
+    assert not sounds & set(map(sound, Danger))
     for it in sounds:
         with wave.open(BytesIO(it)) as wav:
             assert 0.3 < wav.getnframes() / wav.getframerate() < 1

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import can
 
+from guardian_core.numeric import KMH
 from vehicle_node.alerts import Alert
 from vehicle_node.bus.link import Receiver, Sender
 from vehicle_node.bus.port import Port
@@ -19,7 +20,7 @@ from vehicle_node.commissioning.steps import (
 from vehicle_node.description import Vehicle
 from vehicle_node.driving import QUIET_TIME
 from vehicle_node.gate import LONGEST_TICK, Gate
-from vehicle_node.licence import KMH, Licence, Limits
+from vehicle_node.licence import Licence, Limits
 from vehicle_node.overrides import PRESSED
 from vehicle_node.response import HANDS_OFF
 from vehicle_node.rules import Fault, Input
@@ -27,8 +28,8 @@ from vehicle_node.signals import Actuation, Demand, Reports
 from vehicle_node.translation import command_values, corrected
 
 SLOWEST = 1.0  # m/s; wheel speeds are too coarse below it
-FASTEST = Limits().speed_kmh / KMH
-START_SPEEDS = (10 / KMH, 16 / KMH)  # from which no step leaves those two
+FASTEST = Limits().speed_kmh * KMH
+START_SPEEDS = (10 * KMH, 16 * KMH)  # from which no step leaves those two
 WIDEST = 2.5 * WHEEL_STEP  # rad; a wheel beyond it is running away
 LET_GO_TIME = 0.3  # s after the operator's word, for hands and feet to come off
 
@@ -55,8 +56,8 @@ class Tester:
         if problem := self._car_problem():
             return problem
         if not START_SPEEDS[0] <= (speed := self._reports.speed) <= START_SPEEDS[1]:
-            slowest, fastest = (it * KMH for it in START_SPEEDS)
-            return f"the speed is {speed * KMH:.0f} km/h; hold {slowest:.0f} to {fastest:.0f}"
+            slowest, fastest = (it / KMH for it in START_SPEEDS)
+            return f"the speed is {speed / KMH:.0f} km/h; hold {slowest:.0f} to {fastest:.0f}"
         return "the car is turning; go straight" * (abs(self._reports.wheel_angle) > WHEEL_STEP)
 
     def begin(self, axis: Axis) -> None:
