@@ -9,6 +9,8 @@ VERSION := $(shell $(PYTHON) -c 'import sys; print("%d.%d" % sys.version_info[:2
 PINS := $(if $(filter 3.11,$(VERSION)),-c constraints.txt,$(addprefix -c ,$(wildcard constraints-$(VERSION).txt)))
 UV_INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python $(PINS)
 
+# Nothing is compiled at installation, so each module must be able to keep its bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 export OMP_NUM_THREADS := 1
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 

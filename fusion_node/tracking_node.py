@@ -1,7 +1,6 @@
 """The node that turns obstacles and radar targets into tracks."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -26,6 +25,7 @@ from guardian_core.odometry import Motion, RecentMotion
 from guardian_core.stamps import seconds
 
 LONGEST_GAP = 1.0  # s between measurements, after which old tracks say nothing
+MEASURED = 7  # of the columns of `ObstacleArray.boxes`; the last tells a structure
 _STRUCTURE_COVARIANCE = np.diag([POSITION_SIGMA**2] * 2 + [0.0] * 2).reshape(-1)
 
 
@@ -43,7 +43,7 @@ class TrackingNode(Node[NoParameters]):
 
     def warm_up(self) -> None:
         boxes = _in_odom(
-            [msg.Obstacle(1.0, 1.0, 0.0, 1.0, 1.0, 1.0, 9, False)],
+            np.ones((1, MEASURED)),
             np.ones(4, np.float32),
             Motion(0, 0, 0, 0, 0),
         )
@@ -62,8 +62,8 @@ class TrackingNode(Node[NoParameters]):
     def handle_obstacles(self, scan: msg.ObstacleArray) -> None:
         if not (motion := self._advance(scan.header)):
             return
-        walls = [it for it in scan.obstacles if it.structure]
-        movable = [it for it in scan.obstacles if not it.structure]
+        rows = scan.boxes.reshape(-1, MEASURED + 1)
+        walls, movable = (rows[rows[:, MEASURED] == flag, :MEASURED] for flag in (1, 0))
         free = scan.free_ranges.copy()  # writeable wherever it came from, so that one kernel serves
         boxes, fixed = (_in_odom(it, free, motion) for it in (movable, walls))
         self._tracker.observe_boxes(boxes, fixed, self._hidden(free, motion))
@@ -82,7 +82,7 @@ class TrackingNode(Node[NoParameters]):
         own = bearings @ planar_rotation(motion.yaw)[:, 0] * motion.speed
         self._tracker.observe_radar(sights + pose[:2, 3], bearings, own - targets[:, 2])
         if not self._has_lidar:
-            self._publish(sweep.header, motion, [])
+            self._publish(sweep.header, motion, np.empty((0, MEASURED)))
 
     @on(topics.DETECTIONS)
     def handle_detections(self, detections: msg.DetectionArray) -> None:
@@ -107,7 +107,7 @@ class TrackingNode(Node[NoParameters]):
         )
         return free_ranges[sectors] < np.hypot(x, y) - boxes[:, LENGTH] / 2 - 1.0
 
-    def _publish(self, header: msg.Header, motion: Motion, walls: Sequence[msg.Obstacle]) -> None:
+    def _publish(self, header: msg.Header, motion: Motion, walls: Floats) -> None:
         tracks, rotation = self._tracker.estimates(motion.yaw), planar_rotation(motion.yaw)
         both = np.kron(np.eye(2), rotation)
         tracks["box"][:, :2] = (tracks["box"][:, :2] - motion[:2]) @ rotation
@@ -116,19 +116,13 @@ class TrackingNode(Node[NoParameters]):
         tracks["covariance"] = both.T @ tracks["covariance"] @ both
         movable = _track_messages(tracks, self._classifier)
         self._classifier.remember(self._time, motion, movable)
-        messages = movable + [_structure(it) for it in walls]
+        messages = movable + [_structure(*it) for it in walls.tolist()]
         self.tracks.publish(msg.TrackArray(msg.Header(header.stamp, BASE_LINK), messages))
 
 
-def _in_odom(obstacles: Sequence[msg.Obstacle], free_ranges: Floats, motion: Motion) -> Floats:
-    rows = [
-        (it.x, it.y, it.yaw, it.length, it.width, it.height, it.points, 0, 0, 0, 0)
-        for it in obstacles
-    ]
-    boxes, rotation = (
-        np.array(rows, dtype=float).reshape(-1, BOX_COLUMNS),
-        planar_rotation(motion.yaw),
-    )
+def _in_odom(obstacles: Floats, free_ranges: Floats, motion: Motion) -> Floats:
+    boxes, rotation = np.zeros((len(obstacles), BOX_COLUMNS)), planar_rotation(motion.yaw)
+    boxes[:, :MEASURED] = obstacles
     mark_cuts(boxes, free_ranges)
     boxes[:, :2] = boxes[:, :2] @ rotation.T + motion[:2]
     boxes[:, CUT_X:] = boxes[:, CUT_X:] @ np.kron(np.eye(2), rotation.T)
@@ -150,10 +144,12 @@ def _track_messages(tracks: Tracks, classifier: Classifier) -> list[msg.Track]:
     return messages
 
 
-def _structure(it: msg.Obstacle) -> msg.Track:
+def _structure(
+    x: float, y: float, yaw: float, length: float, width: float, height: float, _: float
+) -> msg.Track:
     """A piece of a wall is certain and still. It has no identity: each scan cuts pieces anew."""
-    shape = (it.yaw, 0.0, 0.0, 0.0, it.length, it.width, it.height)
-    return msg.Track(0, it.x, it.y, *shape, _STRUCTURE_COVARIANCE, 1.0, "structure")
+    shape = (yaw, 0.0, 0.0, 0.0, length, width, height)
+    return msg.Track(0, x, y, *shape, _STRUCTURE_COVARIANCE, 1.0, "structure")
 
 
 def _label(length: float, width: float, height: float, speed: float) -> str:

@@ -335,20 +335,9 @@ class Navigation:
     at_junction: bool
 
 @dataclass
-class Obstacle:
-    x: float
-    y: float
-    yaw: float
-    length: float
-    width: float
-    height: float
-    points: int
-    structure: bool
-
-@dataclass
 class ObstacleArray:
     header: Header
-    obstacles: list[Obstacle]
+    boxes: NDArray[Any]
     free_ranges: NDArray[Any]
 
 @dataclass

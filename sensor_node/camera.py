@@ -14,7 +14,7 @@ class _CameraChecks(SensorNode):
         with self.checking(image.header) as stream:
             stamp = stream.checked_stamp(image.header.stamp, self.now)
             stream.check_not_frozen(image.data)
-            if output and output.wanted:
+            if output is not None and output.wanted:
                 header = msg.Header(stamp, image.header.frame_id)
                 output.publish(image_message(header, image_pixels(image)))
 

@@ -6,7 +6,7 @@
     <transport_descriptor>
       <transport_id>large_shared_memory</transport_id>
       <type>SHM</type>
-      <segment_size>67108864</segment_size>
+      <segment_size>33554432</segment_size>
       <!-- When a subscriber dies, its publishers block for this long. The default second would
            stall the CAN loop until the kit let go. -->
       <healthy_check_timeout_ms>45</healthy_check_timeout_ms>
@@ -22,6 +22,15 @@
   </transport_descriptors>
   <participant profile_name="guardian" is_default_profile="true">
     <rtps>
+      <!-- By default a process that misses another's first half second of calls waits 3 s for the next. -->
+      <builtin>
+        <discovery_config>
+          <initialAnnouncements>
+            <count>20</count>
+            <period><sec>0</sec><nanosec>150000000</nanosec></period>
+          </initialAnnouncements>
+        </discovery_config>
+      </builtin>
       <useBuiltinTransports>false</useBuiltinTransports>
       <userTransports>
         <transport_id>large_shared_memory</transport_id>

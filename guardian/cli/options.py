@@ -15,7 +15,19 @@ FILE = click.Path(path_type=Path, exists=True, dir_okay=False)
 
 bags = click.argument("bags", nargs=-1, required=True, type=EXISTING)
 config = click.option("--config", "config_file", type=FILE, help="A YAML file of settings.")
-live = click.option("--live", is_flag=True, help="Run in real time as ROS 2 nodes.")
+
+
+def _start_early(context: click.Context, option: click.Parameter, live: bool) -> bool:
+    if live:
+        from guardian.live.forks import start_early
+
+        start_early()
+    return live
+
+
+live = click.option(
+    "--live", is_flag=True, callback=_start_early, help="Run in real time as ROS 2 nodes."
+)
 mode = click.option(
     "--mode",
     type=click.Choice(["manual", "parallel", "computer"]),

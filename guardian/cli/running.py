@@ -119,6 +119,9 @@ def drive(
     config_file: Path, transmit: bool, rviz: bool, out: Path, overwrite: bool, as_json: bool
 ) -> int:
     """Run the stack on the car, until Ctrl-C."""
+    from guardian.live.forks import start_early
+
+    start_early()
     from guardian import outputs, runs
 
     outputs.check_free(out, overwrite, [config_file])

@@ -13,7 +13,7 @@ from guardian.live.ros_types import qos
 from guardian_core.settings import CONFIG
 from guardian_core.topics import Topic, is_output
 
-LARGE_SEGMENT = 32 << 20  # bytes; our profiles ask for twice this, and the default for 0.5 MB
+LARGE_SEGMENT = 16 << 20  # bytes; our profiles ask for twice this, and the default for 0.5 MB
 _SEGMENT = re.compile(r"^(\w+)-(\w+) .* (/dev/shm/fast(?:dds|rtps)_[0-9a-f]+)$", re.MULTILINE)
 
 

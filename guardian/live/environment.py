@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from guardian.config import Network
-from guardian.live.interfaces import CACHE, message_prefixes, prepended
+from guardian.live.forks import loader_environment
+from guardian.live.interfaces import CACHE
 from guardian_core.errors import InputError
 from guardian_core.settings import CONFIG
 
@@ -45,9 +46,7 @@ def car_domain(network: Network) -> int:
 
 
 def ros_environment(domain: int, loopback_only: bool = True) -> dict[str, str]:
-    prefixes = message_prefixes()
     profile = str(CONFIG / "dds" / ("loopback.xml" if loopback_only else "network.xml"))
-    packages = [str(path) for prefix in prefixes for path in prefix.glob("**/*-packages")]
     humble = os.environ.get("ROS_DISTRO") == "humble"
     older = humble or os.environ.get("ROS_DISTRO") in ("iron", "jazzy")
     return dict(os.environ) | {
@@ -57,14 +56,5 @@ def ros_environment(domain: int, loopback_only: bool = True) -> dict[str, str]:
         **({"ROS_LOCALHOST_ONLY": str(int(loopback_only))} if humble else {}),
         **({"ROS_STATIC_PEERS": "", "ROS_DISCOVERY_SERVER": ""} if loopback_only else {}),
         "FASTRTPS_DEFAULT_PROFILES_FILE" if older else "FASTDDS_DEFAULT_PROFILES_FILE": profile,
-        # Otherwise each image and cloud gets fresh pages from the kernel: most of its cost.
-        "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-        "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
-        "OMP_NUM_THREADS": "1",
-        "OPENBLAS_NUM_THREADS": "1",
-        "OPENCV_FOR_THREADS_NUM": "1",
-        "PYTHONPATH": prepended("PYTHONPATH", packages),
-        "LD_LIBRARY_PATH": prepended(
-            "LD_LIBRARY_PATH", [str(prefix / "lib") for prefix in prefixes]
-        ),
+        **loader_environment(),
     }

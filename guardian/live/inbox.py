@@ -4,11 +4,14 @@ rclpy's executors rebuild their wait set in Python for every message, which cost
 of our nodes' work. This is the only file that uses rclpy's private API.
 """
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rclpy.impl.implementation_singleton import rclpy_implementation
+
+SERVICE_PERIOD = 0.05  # s; each node has seven services, and waiting on all of them is dear
 
 
 class Inbox:
@@ -19,6 +22,7 @@ class Inbox:
         self._services = {it.handle.pointer: it for node in ros_nodes for it in node.services}
         sizes = len(self._subscriptions), 0, 0, 0, len(self._services), 0
         self._wait_set = rclpy_implementation.WaitSet(*sizes, context.handle)
+        self._services_due = 0.0
         self._numbers: dict[int, int] = {}
         self.skipped: Counter[str] = Counter()
         """On each topic of which only the newest message is kept."""
@@ -29,8 +33,10 @@ class Inbox:
         wait_set.clear_entities()
         for subscription in self._subscriptions.values():
             wait_set.add_subscription(subscription.handle)
-        for service in self._services.values():
-            wait_set.add_service(service.handle)
+        if (now := time.monotonic()) >= self._services_due:
+            self._services_due = now + SERVICE_PERIOD
+            for service in self._services.values():
+                wait_set.add_service(service.handle)
         wait_set.wait(max(round(timeout * 1e9), 0))
         for pointer in wait_set.get_ready_entities("subscription"):
             subscription = self._subscriptions[pointer]

@@ -9,11 +9,11 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from multiprocessing import forkserver, get_context
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 from guardian.graph import build_graph
+from guardian.live.forks import PROCESSES, start_server
 from guardian.plan import Plan
 from guardian_core.errors import InputError
 from guardian_core.settings import CONFIG
@@ -26,7 +26,8 @@ POLL = 0.05  # s
 SETTLING = 0.3  # s for publishers to learn of the subscribers that have already seen them
 START_LIMIT = 300.0  # s; a first start compiles every kernel
 STOP_LIMIT = 10.0  # s
-_PROCESSES = get_context("forkserver")
+CAN_PRIORITY = 40  # below the kernel's interrupt threads
+UNHURRIED = {"scene", "camera_view", "other_cameras", "surround", "signs", "detector", "fleet_link"}
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class Ending:
 class _Worker:
     def __init__(self, name: str, assignment: Assignment, environment: Mapping[str, str]) -> None:
         self.name, self.nodes = name, assignment.nodes
-        self._line, theirs = _PROCESSES.Pipe()
-        self.process = _PROCESSES.Process(
+        self._line, theirs = PROCESSES.Pipe()
+        self.process = PROCESSES.Process(
             target=_work, args=(name, assignment, dict(environment), theirs)
         )
         with theirs:
@@ -83,7 +84,8 @@ class _Worker:
 
 
 def _work(name: str, assignment: Assignment, environment: dict[str, str], line: Connection) -> None:
-    os.setsid()  # so that Ctrl-C reaches only the supervisor
+    os.setpgrp()  # so that Ctrl-C reaches only the supervisor
+    _take_priority(assignment.nodes)
     os.environ.update(environment)
     sys.path += environment["PYTHONPATH"].split(os.pathsep)
     Path("/proc/self/comm").write_text(name)  # for `ps` and `top`
@@ -92,16 +94,13 @@ def _work(name: str, assignment: Assignment, environment: dict[str, str], line: 
     worker.main(assignment, line)
 
 
-def _start_fork_server(environment: Mapping[str, str]) -> None:
-    """Every worker is a fork of one process that has done the importing, and shares its memory."""
-    ours = dict(os.environ)
-    os.environ.update(environment)
-    try:
-        _PROCESSES.set_forkserver_preload(["guardian.live.preload"])
-        forkserver.ensure_running()
-    finally:
-        os.environ.clear()
-        os.environ.update(ours)
+def _take_priority(nodes: Sequence[str]) -> None:
+    """The CAN loop goes first where the system allows that, and what control never awaits, last."""
+    if "vehicle" in nodes and len(nodes) == 1:
+        with suppress(PermissionError):
+            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(CAN_PRIORITY))
+    elif set(nodes) <= UNHURRIED:
+        os.nice(10)
 
 
 def run_live(
@@ -129,7 +128,7 @@ def run_live(
             f"this configuration has no node {min(missing)}; check its name and the rig"
         )
 
-    _start_fork_server(environment)
+    start_server(environment)
     with _stop_signals() as interrupted, ExitStack() as stack:
         workers = []
         if plan.rviz:

@@ -74,12 +74,10 @@ class ObstacleNode(Node[ObstacleParameters]):
     def handle_cloud(self, cloud: msg.PointCloud2) -> None:
         points = cloud_points(cloud)
         scene = find_obstacles(points, self.parameters)
-        obstacles = [
-            msg.Obstacle(x, y, yaw, length, width, height, int(count), bool(structure))
-            for x, y, yaw, length, width, height, count, structure in scene.boxes.tolist()
-        ]
         ranges = free_ranges(points, scene.cells)
-        self.obstacles.publish(msg.ObstacleArray(cloud.header, obstacles, ranges))
+        self.obstacles.publish(
+            msg.ObstacleArray(cloud.header, scene.boxes.astype(float).ravel(), ranges)
+        )
         self.road_edges.publish(self._find_kerbs(cloud.header, points, scene))
         if self.free_space.wanted:
             step = math.tau / SECTORS

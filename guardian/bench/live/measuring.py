@@ -51,7 +51,6 @@ class Measured:
     """Of every message in order; NaN for one that was dropped."""
     lateness: Floats = field(default_factory=lambda: np.empty(0))
     engaged: float = 0.0
-    ready_at: float = 0.0
     samples: list[tuple[float, float, float, float]] = field(default_factory=list)
     """The time, and the stack's CPU seconds and bytes, and the seconds stolen from each core."""
 
@@ -73,7 +72,7 @@ def run_live(variant: Variant, folder: Path, duration: float) -> Measured:
             arrived = np.abs(stamps[match] - published) < SAME_STAMP
             measured.latencies[sensor] = np.where(arrived, latencies, np.nan)
     measured.lateness = _lateness(ticks[ticks > start])
-    measured.engaged, measured.ready_at = engaged[ticks > start].mean(), ticks[0]
+    measured.engaged = engaged[ticks > start].mean()
     measured.samples = [it for it in measured.samples if start < it[0] < end]
     return measured
 
@@ -91,7 +90,11 @@ def _sample(measured: Measured, done: threading.Event) -> None:
     while not done.wait(SAMPLING):
         with suppress(psutil.Error):  # the run is ending
             ours = psutil.Process()
-            stack = [it for it in ours.children(recursive=True) if it.name() not in SOURCES]
+            stack = [
+                it
+                for it in ours.children(recursive=True)
+                if it.name() not in (*SOURCES, "recorder")
+            ]
             busy = sum(sum(it.cpu_times()[:2]) for it in stack)
             memory = sum(it.memory_full_info().pss for it in (ours, *stack))
             stolen = psutil.cpu_times().steal / (os.cpu_count() or 1)

@@ -1,6 +1,8 @@
 """`guardian bench live`, `soak` and `flood`."""
 
 import os
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -25,6 +27,7 @@ PERCENTILES = {"median": 50, "99th percentile": 99}
 
 def time_live(data: Path) -> Iterator[Timing]:
     with _recording(data) as folder:
+        yield _time_to_ready(folder)
         work = computing(folder, SHORT)
         ours, floor = _measure("ours", folder, 2 * SHORT), _measure("floor", folder, SHORT)
         has_peers = all(map(find_spec, ("torch", "sklearn", "open3d", "pypatchworkpp", "kiss_icp")))
@@ -86,11 +89,23 @@ def _recording(data: Path) -> Iterator[Path]:
 
 
 def _measure(variant: Variant, folder: Path, duration: float) -> Measured:
-    launched = time.time()
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        measured = pool.submit(run_live, variant, folder, duration).result()
-    measured.ready_at -= launched
-    return measured
+        return pool.submit(run_live, variant, folder, duration).result()
+
+
+def _time_to_ready(folder: Path) -> Timing:
+    """The simulator stands in for the car, and so has to start too."""
+    command = [sys.executable, "-m", "guardian", "sim", "stopped_car", "--live", "--overwrite"]
+    times = []
+    for _ in range(3):
+        launched = time.monotonic()
+        arguments = [*command, "--out", str(folder / "start")]
+        with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
+            next(line for line in run.stderr or () if line.startswith(b"Running"))
+            times.append(time.monotonic() - launched)
+            run.terminate()
+            run.communicate()
+    return Timing("from `guardian sim --live` to running", _ms(np.array(times), 50), "", None)
 
 
 def _resources(it: Measured) -> Iterator[Timing]:
@@ -104,7 +119,6 @@ def _resources(it: Measured) -> Iterator[Timing]:
     yield Timing(
         "lateness of CAN frames, 99.9th percentile", _ms(it.lateness, 99.9), "", None, late
     )
-    yield Timing("from launch to the first CAN tick", round(1000 * it.ready_at), "", None)
 
 
 def _ms(times: Floats, percentile: float) -> float:

@@ -22,7 +22,7 @@ from vehicle_node.bus.link import TICK
 from vehicle_node.driving import DrivingVehicleNode
 
 TICKS, FOLDER = "ticks.npz", "GUARDIAN_BENCH_FOLDER"  # a file, and the variable that says where
-USUAL_OBSTACLES = 150
+USUAL_OBSTACLES = 200
 
 
 class TimedVehicleNode(DrivingVehicleNode):
@@ -73,12 +73,10 @@ class FloorLidarNode(IdleNode):
     obstacles = Output(topics.OBSTACLES)
     handle_scan, handle_odometry = _ignoring(topics.RAW_SCAN), _ignoring(topics.ODOMETRY)
 
-    _OBSTACLES = (msg.Obstacle(9.0, 9.0, 0.0, 1.0, 1.0, 1.0, 9, False),) * USUAL_OBSTACLES
-
     @on(topics.RAW_POINTS)
     def handle_cloud(self, cloud: msg.PointCloud2) -> None:
         free = np.zeros(360, np.float32)
-        self.obstacles.publish(msg.ObstacleArray(cloud.header, list(self._OBSTACLES), free))
+        self.obstacles.publish(msg.ObstacleArray(cloud.header, np.ones(8 * USUAL_OBSTACLES), free))
 
 
 class FloorControlNode(SharedControlNode):
