@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 export OMP_NUM_THREADS := 1
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
-.PHONY: install browser demo test lint mutations stubs docs model
+.PHONY: install browser demo test lint warm mutations stubs docs model
 
 install: $(INSTALLED)
 
@@ -43,12 +43,17 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Compiles the kernels once, where each test process would otherwise compile them side by side.
+warm: install
+	$(BIN)/python -m tools.warm_up
+
 # The live graph runs in real time, and so gets the machine to itself.
 LIVE_TESTS := test/guardian/test_live.py
 SAFETY_TESTS := test/vehicle_node/test_gate.py test/vehicle_node/test_machine.py
 
 test:
-	$(MAKE) --jobs 2 browser lint
+	$(MAKE) --jobs 2 browser install
+	$(MAKE) --jobs 2 lint warm
 	$(BIN)/coverage run -m pytest --quiet $(SAFETY_TESTS)
 	$(BIN)/coverage report
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore $(LIVE_TESTS)

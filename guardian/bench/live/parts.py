@@ -28,7 +28,7 @@ PERCENTILES = {"median": 50, "99th percentile": 99}
 def time_live(data: Path) -> Iterator[Timing]:
     with _recording(data) as folder:
         yield _time_to_ready(folder)
-        work = computing(folder, SHORT)
+        work = computing(folder, SHORT / 2)
         ours, floor = _measure("ours", folder, 2 * SHORT), _measure("floor", folder, SHORT)
         has_peers = all(map(find_spec, ("torch", "sklearn", "open3d", "pypatchworkpp", "kiss_icp")))
         usual = _measure("usual", folder, SHORT) if has_peers else None
