@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 export OMP_NUM_THREADS := 1
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
-.PHONY: install browser demo test lint warm mutations stubs docs model
+.PHONY: install browser demo test lint warm messages mutations stubs docs model
 
 install: $(INSTALLED)
 
@@ -47,16 +47,19 @@ lint: install
 warm: install
 	$(BIN)/python -m tools.warm_up
 
+messages: install
+	-$(BIN)/python -c 'from guardian.live.interfaces import message_prefixes; message_prefixes()'
+
 # The live graph runs in real time, and so gets the machine to itself.
 LIVE_TESTS := test/guardian/test_live.py
 SAFETY_TESTS := test/vehicle_node/test_gate.py test/vehicle_node/test_machine.py
 
 test:
 	$(MAKE) --jobs 2 browser install
-	$(MAKE) --jobs 2 lint warm
+	$(MAKE) --jobs 2 warm lint messages
 	$(BIN)/coverage run -m pytest --quiet $(SAFETY_TESTS)
 	$(BIN)/coverage report
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore $(LIVE_TESTS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --ignore $(LIVE_TESTS)
 	$(BIN)/pytest $(LIVE_TESTS)
 
 mutations: install

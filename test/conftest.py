@@ -77,3 +77,9 @@ def comma_bag(data, tmp_path_factory):
     bag = tmp_path_factory.mktemp("comma") / "bag"
     guardian_json("import", "comma2k19", data / "nav/comma2k19_rav4.tar.xz", "--out", bag)
     return bag
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that neither core is left to finish alone."""
+    slow = "test_training", "test_guarding", "test_calibration", "test_simulation", "test_map"
+    items.sort(key=lambda it: it.path.stem not in slow)

@@ -173,7 +173,8 @@ def test_computer_mode_survives_a_real_kill_or_hang(start, tmp_path, victim, how
 
 def drive_simulated_car(start, folder, vehicle, *options, beside=None):
     """`guardian drive` against a car whose driver engages it, and then ignores a stopped car."""
-    stopped_car(folder, at=33, speed=5)  # within the 20 km/h of a car not commissioned
+    # Within the 20 km/h of a car not commissioned, and far enough for DDS to connect slowly.
+    stopped_car(folder, at=46, speed=5)
     (folder / "car.yaml").write_text("speaker: [cat]\nnetwork: {domain: 88}")
     car = start(
         "sim",

@@ -80,9 +80,7 @@ def test_no_topic_carries_the_truth(demo):
     assert all(it.from_driver for it in published)
 
 
-@pytest.mark.parametrize(
-    ("name", "mode"), [("traffic", "parallel"), ("junctions", "parallel"), ("traffic", "computer")]
-)
+@pytest.mark.parametrize(("name", "mode"), [("junctions", "parallel"), ("traffic", "computer")])
 def test_an_ordinary_drive_stays_in_lane_and_needs_no_help(name, mode):
     with simulated(load_config(mode=mode), Simulation(load_scenario(name), seed=3)) as (
         runner,

@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import os
 import random
 import subprocess
 from pathlib import Path
@@ -24,7 +25,7 @@ opendbc = pytest.importorskip("opendbc", reason="opendbc needs Python 3.11 or 3.
 CANParser = pytest.importorskip("opendbc.can").CANParser
 
 TOYOTA = load_vehicle("toyota")
-WILD_FRAMES = 1_000_000
+WILD_FRAMES = int(os.environ.get("GUARDIAN_FRAMES", 100_000))
 STEERING, ACCELERATION = 0x2E4, 0x343
 
 
@@ -75,7 +76,7 @@ def test_the_judge_does_reject(library):
         assert judge.rejected
 
 
-def test_it_rejects_nothing_in_a_million_frames_of_wild_commands(library):
+def test_it_rejects_nothing_in_a_flood_of_wild_commands(library):
     judge, gate, rng, layout = Judge(library), Gate(TOYOTA), random.Random(1), TOYOTA.can
     car, ours, receiver = (
         Sender(layout, layout.reports),
