@@ -68,6 +68,7 @@ class Network(Settings):
     domain: int | None = Field(None, ge=0, le=101)
     """The DDS domain. 90 to 101 are kept for simulations and replays."""
     loopback_only: bool = True
+    """False lets DDS reach other computers, and lets them command the car."""
 
 
 class Config(Settings):

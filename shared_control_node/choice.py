@@ -29,10 +29,13 @@ class Utilities(Settings):
     harm: float = Field(-100.0, lt=0)
     """Of a crash at 2.5 m/s. One at 7.5 m/s counts twice, and so on."""
     warn: float = Field(-3.0, le=0)
+    """Of warning the driver."""
     steer: float = Field(-8.0, le=0)
+    """Of taking the wheel."""
     per_metre: float = Field(-10.0, le=0)
     """For moving the car sideways, as well."""
     brake: float = Field(-14.0, le=0)
+    """Of braking."""
     begun: float = Field(0.2, ge=0, le=1)
     """The share of an action's cost that is left once it has begun."""
     left_too_late: float = Field(0.1, ge=0, le=1)

@@ -16,14 +16,19 @@ class DetectorParameters(Settings):
     """`guardian scenarios hazards` measures the first four, on ticks with a hazard in view."""
 
     hit_rate: float = Field(0.85, gt=0, lt=1)
+    """The share of coming collisions that the tracks show."""
     false_alarm_rate: float = Field(0.025, gt=0, lt=1)
+    """The share of safe moments at which they show one."""
     prior_attending: float = Field(0.005, gt=0, lt=1)
+    """The chance of a collision with a driver who is attending."""
     prior_lapsing: float = Field(0.65, gt=0, lt=1)
+    """And with one who is not."""
     slippery_odds: float = Field(1.5, ge=1, le=100)
     """By which a wet or icy road multiplies the odds of a collision."""
     occluder_odds: float = Field(1.5, ge=1, le=100)
     """Likewise for each thing by the path that could hide somebody, up to two."""
     failing_false_alarm_rate: float = Field(0.1, gt=0, lt=1)
+    """With a lidar that is failing."""
 
 
 class Detector(NamedTuple):

@@ -35,6 +35,7 @@ class PlannerParameters(Settings):
     gap: float = Field(1.0, ge=0, le=5)
     """m kept in front."""
     side_gap: float = Field(0.2, ge=0, le=1)
+    """m kept beside anything."""
     people_gap: float = Field(0.5, ge=0, le=2)
     """m kept beside somebody who is walking or riding."""
 

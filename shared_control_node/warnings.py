@@ -20,6 +20,7 @@ class WarningParameters(Settings):
     hold: float = Field(1.0, ge=0.1, le=5)
     """s for which a warning outlasts its cause."""
     silenced: tuple[Danger, ...] = ()
+    """Kinds of warning that are never given."""
 
 
 @dataclass

@@ -30,6 +30,7 @@ class ObstacleParameters(Settings):
     headroom: float = Field(2.3, ge=1.5, le=6)
     """m above the ground; the car passes under anything higher."""
     fewest_points: int = Field(3, ge=1, le=100)
+    """Of an obstacle."""
 
 
 class Scene(NamedTuple):

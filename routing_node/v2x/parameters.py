@@ -12,6 +12,7 @@ class V2xParameters(Settings):
     host: str = "127.0.0.1"
     """The address on which `drive` listens."""
     port: int = Field(47001, ge=1, le=65535)
+    """The UDP port on which it does."""
     unit_host: str = "127.0.0.1"
     unit_port: int = Field(0, ge=0, le=65535)
     """Of the radio unit, to which `drive --transmit` sends this car's CAM. 0 sends nothing."""

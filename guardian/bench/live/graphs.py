@@ -75,6 +75,8 @@ def plan_for(variant: Variant, folder: Path, duration: float) -> Plan:
     names = [it.name for it in build_graph(plan)]
     kinds: dict[str, type[Node[Any]]] = {"simulator": stand_ins.BlindSimulatorNode}
     kinds |= {name: stand_ins.IdleNode for name in names if name in LEFT_OUT}
+    if variant == "flood":
+        kinds["recorder"] = stand_ins.ComplaintsNode
     if variant == "floor":
         kinds |= {
             it: stand_ins.IdleNode for it in names if it not in (*SOURCES, "vehicle", "alarm")

@@ -51,6 +51,8 @@ class Measured:
     """Of every message in order; NaN for one that was dropped."""
     lateness: Floats = field(default_factory=lambda: np.empty(0))
     engaged: float = 0.0
+    reason: str = ""
+    """For the last change of who is in control."""
     samples: list[tuple[float, float, float, float]] = field(default_factory=list)
     """The time, and the stack's CPU seconds and bytes, and the seconds stolen from each core."""
 
@@ -63,6 +65,7 @@ def run_live(variant: Variant, folder: Path, duration: float) -> Measured:
     done.set()
     with np.load(folder / variant / TICKS) as can, np.load(folder / variant / STAMPS) as rig:
         (ticks, engaged), decisions = can["ticks"].T, can["decisions"]
+        measured.reason = str(can["reason"])
         start, end = ticks[0] + SETTLING, ticks[-1] - 1.0
         stamps, first = np.unique(decisions[:, 0], return_index=True)
         for sensor in PATHS:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from importlib.util import find_spec
+from itertools import product
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -16,10 +17,12 @@ import numpy as np
 
 from guardian.bench.live.graphs import DETECTOR, Variant, record
 from guardian.bench.live.measuring import Measured, computing, run_live
+from guardian.bench.live.stand_ins import COMPLAINTS
 from guardian.bench.timing import Timing
 from guardian_core.errors import InputError
 from guardian_core.numeric import Floats
 
+Latencies = dict[str, Floats]
 SHORT, LONG = 30.0, 1800.0  # s
 ALLOWANCE, LATE = 0.005, 0.005  # s
 PERCENTILES = {"median": 50, "99th percentile": 99}
@@ -42,35 +45,27 @@ def time_live(data: Path) -> Iterator[Timing]:
             if usual:
                 theirs = usual.latencies[sensor]
                 yield Timing(name, took, "the usual recipe", _ms(theirs, share), _dropped(theirs))
-    for sensor, latencies in watching.latencies.items() if watching else ():
-        for words, share in PERCENTILES.items():
-            name, without = f"{sensor} to CAN with the detector, {words}", ours.latencies[sensor]
-            yield Timing(
-                name, _ms(latencies, share), "without", _ms(without, share), _dropped(latencies)
-            )
+    if watching:
+        yield from _latencies("with the detector", watching.latencies, "without", ours.latencies)
     yield from _resources(ours)
 
 
 def time_soak(data: Path) -> Iterator[Timing]:
     with _recording(data) as folder:
         ours = _measure("ours", folder, LONG)
-    for sensor, latencies in ours.latencies.items():
-        first, *_, last = np.array_split(latencies, 6)
-        for words, share in PERCENTILES.items():
-            name = f"{sensor} to CAN in the last 5 of 30 minutes, {words}"
-            yield Timing(
-                name, _ms(last, share), "the first 5", _ms(first, share), _dropped(latencies)
-            )
+    first, last = (
+        {sensor: np.array_split(it, 6)[sixth] for sensor, it in ours.latencies.items()}
+        for sixth in (0, -1)
+    )
+    yield from _latencies("in the last 5 of 30 minutes", last, "the first 5", first)
     yield from _resources(ours)
 
 
 def time_flood(data: Path) -> Iterator[Timing]:
     with _recording(data) as folder:
         ours = _measure("flood", folder, SHORT)
-    for sensor, latencies in ours.latencies.items():
-        for words, share in PERCENTILES.items():
-            name = f"{sensor} to CAN at three times the rates, {words}"
-            yield Timing(name, _ms(latencies, share), "", None, _dropped(latencies))
+        complaints = (folder / "flood" / COMPLAINTS).read_text()
+    yield from _latencies("at three times the rates", ours.latencies, note=complaints)
     yield from _resources(ours)
 
 
@@ -108,6 +103,19 @@ def _time_to_ready(folder: Path) -> Timing:
     return Timing("from `guardian sim --live` to running", _ms(np.array(times), 50), "", None)
 
 
+def _latencies(
+    when: str, ours: Latencies, peer: str = "", theirs: Latencies | None = None, note: str = ""
+) -> Iterator[Timing]:
+    for (sensor, latencies), (words, share) in product(ours.items(), PERCENTILES.items()):
+        name, beside = (
+            f"{sensor} to CAN {when}, {words}",
+            _ms(theirs[sensor], share) if theirs else None,
+        )
+        yield Timing(
+            name, _ms(latencies, share), peer, beside, f"{_dropped(latencies)} {note}".strip()
+        )
+
+
 def _resources(it: Measured) -> Iterator[Timing]:
     (start, *_), (end, *_) = first, last = it.samples[0], it.samples[-1]
     _, busy, _, stolen = np.subtract(last, first) / (end - start)
@@ -115,7 +123,7 @@ def _resources(it: Measured) -> Iterator[Timing]:
     memory = f"{sixths[0].mean():.0f} MB at first and {sixths[-1].mean():.0f} MB at last"
     yield Timing("CPU time in each second", round(1000 * busy), "", None, memory)
     late = f"{np.mean(it.lateness > LATE):.3%} over 5 ms; {stolen:.2%} of time stolen"
-    late += f"; engaged for {it.engaged:.0%}"
+    late += f"; engaged for {it.engaged:.0%} ({it.reason})"
     yield Timing(
         "lateness of CAN frames, 99.9th percentile", _ms(it.lateness, 99.9), "", None, late
     )

@@ -22,6 +22,7 @@ from vehicle_node.bus.link import TICK
 from vehicle_node.driving import DrivingVehicleNode
 
 TICKS, FOLDER = "ticks.npz", "GUARDIAN_BENCH_FOLDER"  # a file, and the variable that says where
+COMPLAINTS = "complaints.txt"
 USUAL_OBSTACLES = 200
 
 
@@ -46,9 +47,10 @@ class TimedVehicleNode(DrivingVehicleNode):
             self._sent_for.extend((self._waiting.pop(0), sent))
 
     def stop(self) -> None:
+        reason = self._machine.reason
         super().stop()
         ticks, decisions = (np.reshape(it, (-1, 2)) for it in (self._ticks, self._sent_for))
-        np.savez(Path(os.environ[FOLDER]) / TICKS, ticks=ticks, decisions=decisions)
+        np.savez(Path(os.environ[FOLDER]) / TICKS, ticks=ticks, decisions=decisions, reason=reason)
 
 
 class BlindSimulatorNode(SimulatorNode):
@@ -61,6 +63,21 @@ class BlindSimulatorNode(SimulatorNode):
 class IdleNode(Node[Any]):
     def __init__(self, parameters: Any, *arguments: Any) -> None:
         super().__init__(parameters)
+
+
+class ComplaintsNode(IdleNode):
+    """Notes on which topics the stack says that it drops messages."""
+
+    def warm_up(self) -> None:
+        self._topics = set[str]()
+
+    @on(topics.DIAGNOSTICS)
+    def handle_diagnostics(self, report: msg.DiagnosticArray) -> None:
+        self._topics |= {it.name for it in report.status if "are dropped" in it.message}
+
+    def stop(self) -> None:
+        named = ", ".join(sorted(self._topics)) or "nothing"
+        (Path(os.environ[FOLDER]) / COMPLAINTS).write_text(f"(/diagnostics names {named})")
 
 
 def _ignoring(topic: topics.Topic[Any]) -> Any:
