@@ -14,7 +14,7 @@ from shared_control_node.lookout import Sighting
 
 class WarningParameters(Settings):
     likely: float = Field(0.6, gt=0, lt=1)
-    """The probability at which a warning begins. It lasts until that has halved."""
+    """At which a warning begins, or half this for a pedestrian. It lasts until that has halved."""
     confirmation: float = Field(0.15, ge=0, le=1)
     """s for which a danger must be that likely first."""
     hold: float = Field(1.0, ge=0.1, le=5)
@@ -42,7 +42,8 @@ class Warnings:
         it, watches = self._parameters, self._watches
         for danger, side, probability in sorted(sightings, key=lambda seen: seen.probability):
             watch = watches.get(danger) or _Watch(time)
-            if probability >= it.likely / (1 + watch.sounding) and danger not in it.silenced:
+            likely = it.likely / 2 if danger is Danger.PEDESTRIAN else it.likely
+            if probability >= likely / (1 + watch.sounding) and danger not in it.silenced:
                 watch.last, watch.side, watch.probability = time, side, probability
                 watch.sounding |= time - watch.since >= it.confirmation
                 watches[danger] = watch
