@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 export OMP_NUM_THREADS := 1
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
-.PHONY: install browser demo test lint warm messages mutations stubs docs model
+.PHONY: install browser demo test test-long lint warm messages mutations stubs docs model
 
 install: $(INSTALLED)
 
@@ -59,8 +59,11 @@ test:
 	$(MAKE) --jobs 2 warm lint messages
 	$(BIN)/coverage run -m pytest --quiet $(SAFETY_TESTS)
 	$(BIN)/coverage report
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --ignore $(LIVE_TESTS)
-	$(BIN)/pytest $(LIVE_TESTS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --ignore $(LIVE_TESTS) -m 'not long'
+	$(BIN)/pytest $(LIVE_TESTS) -m 'not long'
+
+test-long: browser install
+	$(BIN)/pytest -m long
 
 mutations: install
 	rm -rf mutants

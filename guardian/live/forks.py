@@ -5,7 +5,6 @@ This module imports little, so that the fork server can be started before the su
 
 import os
 from collections.abc import Mapping
-from importlib.util import find_spec
 from multiprocessing import forkserver, get_context
 
 from guardian.live.interfaces import are_built, message_prefixes, prepended
@@ -32,7 +31,7 @@ def loader_environment() -> dict[str, str]:
 
 def start_early() -> None:
     """Where that takes no waiting. Whatever is wrong is reported when the run begins."""
-    if find_spec("rclpy") and are_built():
+    if are_built():
         start_server(loader_environment())
 
 

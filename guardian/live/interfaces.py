@@ -33,7 +33,8 @@ def message_prefixes() -> list[Path]:
 
 
 def are_built() -> bool:
-    return all((_prefix(package) / "complete").exists() for package in _lacking())
+    has_ros = bool(find_spec("rclpy"))
+    return has_ros and all((_prefix(package) / "complete").exists() for package in _lacking())
 
 
 def _lacking() -> list[str]:

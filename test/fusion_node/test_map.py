@@ -38,6 +38,7 @@ def laying(track, onto):
     return lambda points: (points - track.mean()) * turn + onto.mean()
 
 
+@pytest.mark.long
 def test_kittis_odd_scans_are_found_in_a_map_of_the_even_ones(kitti_bag, kitti_run):
     mounts = Mounts()
     mounts.add(recorded(kitti_bag, topics.TF_STATIC)[0])

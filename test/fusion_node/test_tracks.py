@@ -43,6 +43,7 @@ def test_a_stopped_car_is_tracked_from_80_metres_under_one_identity_and_stands_s
 @pytest.mark.parametrize(
     "road", [{"gantries": (90, 170)}, {"steepest_grade": 0.08}], ids=["gantries", "crests"]
 )
+@pytest.mark.long
 def test_what_is_no_obstacle_gives_none(road):
     scans, _ = tracks_in_lane(
         Scenario(

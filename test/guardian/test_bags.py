@@ -93,6 +93,7 @@ def test_a_coloured_cloud_and_fixes_with_no_metadata(data):
     )  # Calgary
 
 
+@pytest.mark.long
 def test_a_husky_says_that_its_imu_is_on_its_side_and_replays_once_it_is_placed(data, tmp_path):
     bag = data / "bags/ros1/husky_imu_gps_odom.bag"
     assert (

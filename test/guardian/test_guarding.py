@@ -73,6 +73,7 @@ def test_the_calibration_error_of_a_forecaster_who_always_says_a_half():
     assert calibration.reliability(rows)["calibration_error"] == pytest.approx(0.3)
 
 
+@pytest.mark.long
 def test_an_attentive_driver_overtakes_and_takes_a_junction_in_peace():
     outcome = run_nuisance_case(nuisance_cases(seed=0)[0])
     assert (outcome.failures, outcome.measured["changed"]) == ([], 0)
@@ -174,6 +175,7 @@ def test_on_comma2k19_it_brakes_for_a_car_put_into_the_radar(comma_bag, tmp_path
     assert min(it.output.acceleration for it in braked[:30]) < -0.9 * speed**2 / (2 * gap)
 
 
+@pytest.mark.long
 def test_udacitys_driver_stays_inside_the_intervention_bounds_and_a_drift_does_not(data, tmp_path):
     from guardian.training.examples import examples
     from perception_node.steering.card import Card

@@ -148,7 +148,11 @@ def _is_alive(process):
 
 @pytest.mark.parametrize(
     ("victim", "how"),
-    [("control", signal.SIGKILL), ("lidar", signal.SIGSTOP), ("vehicle", signal.SIGKILL)],
+    [
+        ("control", signal.SIGKILL),
+        pytest.param("lidar", signal.SIGSTOP, marks=pytest.mark.long),
+        ("vehicle", signal.SIGKILL),
+    ],
 )
 def test_computer_mode_survives_a_real_kill_or_hang(start, tmp_path, victim, how):
     run = start(
@@ -198,7 +202,7 @@ def drive_simulated_car(start, folder, vehicle, *options, beside=None):
     return drive.end(interrupt=True), Truth.load(folder / "car")
 
 
-@pytest.mark.parametrize("vehicle", ["research", "toyota"])
+@pytest.mark.parametrize("vehicle", ["research", pytest.param("toyota", marks=pytest.mark.long)])
 def test_drive_with_transmit_brakes_the_simulated_car(start, tmp_path, vehicle):
     summary, truth = drive_simulated_car(start, tmp_path, vehicle, "--transmit")
     assert (truth.collisions, truth.car["speed"].min()) == (0, 0)

@@ -146,6 +146,7 @@ def test_rviz_shows_only_topics_that_we_publish_in_frames_that_tf_connects(run):
     assert [frame for frame in frames if tree.to_base(frame) is None] == []
 
 
+@pytest.mark.long
 def test_many_bags_on_a_cluster_and_one_bad_bag_does_not_stop_the_rest(run, tmp_path):
     (tmp_path / "bad.mcap").write_bytes(np.random.default_rng(0).bytes(999))
     with LocalCluster(

@@ -81,6 +81,7 @@ def test_no_topic_carries_the_truth(demo):
 
 
 @pytest.mark.parametrize(("name", "mode"), [("junctions", "parallel"), ("traffic", "computer")])
+@pytest.mark.long
 def test_an_ordinary_drive_stays_in_lane_and_needs_no_help(name, mode):
     with simulated(load_config(mode=mode), Simulation(load_scenario(name), seed=3)) as (
         runner,

@@ -141,6 +141,7 @@ def test_training_resumes_after_a_kill_and_holds_out_a_whole_drive(drives, tmp_p
     assert "frames that the model was trained on" in verdict.out
 
 
+@pytest.mark.long
 def test_two_ranks_fine_tune_one_model_under_torchrun(drives, tmp_path):
     torchrun = [
         sys.executable,

@@ -38,6 +38,7 @@ def boundaries(scenario, seed, seconds_driven):
     ]
 
 
+@pytest.mark.long
 def test_offsets_are_within_ten_centimetres_on_unseen_roads():
     lane_errors, kerb_errors = [], []
     for seed, weather in enumerate(["day", "night", "rain", "day", "dusk"], 7100):
@@ -72,6 +73,7 @@ def test_a_road_with_no_paint_and_no_kerbs_has_unknown_boundaries():
         assert np.mean([it.left.known or it.right.known for it, _ in messages]) < 0.1
 
 
+@pytest.mark.long
 def test_the_lane_bends_as_the_udacity_driver_steers(udacity_curvatures):
     for name, frames in (
         ("tuned on", slice(3120)),
