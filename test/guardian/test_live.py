@@ -197,7 +197,7 @@ def drive_simulated_car(start, folder, vehicle, *options, beside=None):
     started = time.monotonic()
     if beside:
         start(*beside).ready().end()
-    time.sleep(max(started + 9 - time.monotonic(), 0))
+    time.sleep(max(started + (9 if beside else 12.5) - time.monotonic(), 0))
     car.end(interrupt=car.process.poll() is None)
     return drive.end(interrupt=True), Truth.load(folder / "car")
 
