@@ -49,6 +49,10 @@ def quaternion_yaw(q: msg.Quaternion) -> float:
     return math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y**2 + q.z**2))
 
 
+def planar_transform(it: msg.Transform) -> Floats:
+    return planar_pose(it.translation.x, it.translation.y, quaternion_yaw(it.rotation))
+
+
 def transform_message(header: msg.Header, child: str, matrix: Floats) -> msg.TransformStamped:
     rotation = msg.Quaternion(*Rotation.from_matrix(matrix[:3, :3]).as_quat())
     return msg.TransformStamped(header, child, msg.Transform(msg.Vector3(*matrix[:3, 3]), rotation))

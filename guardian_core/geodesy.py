@@ -1,5 +1,6 @@
 """Latitudes and longitudes, in degrees, against metres on the ground."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,10 @@ class Place(NamedTuple):
         """Metres east and north from here to `places` (..., 2)."""
         east, north, _ = pymap3d.geodetic2enu(places[..., 0], places[..., 1], 0.0, *self, 0.0)
         return np.stack([east, north], axis=-1)
+
+    def distance(self, other: "Place") -> float:
+        """Metres in a straight line, which between near places is over the ground."""
+        return math.dist(*earth_centred(np.array([self, other])))
 
     def moved(self, east: float, north: float) -> "Place":
         latitude, longitude, _ = pymap3d.enu2geodetic(east, north, 0.0, *self, 0.0)

@@ -74,6 +74,14 @@ def read_json(path: Path) -> Any:
         return json.loads(file.read(MAX_FILE_BYTES))
 
 
+def load_json(model: type[_Settings], path: Path, otherwise: str) -> _Settings:
+    """`otherwise` is the message for a file that is missing or is not JSON."""
+    try:
+        return validate(model, read_json(path), str(path))
+    except (OSError, ValueError):
+        raise InputError(otherwise) from None
+
+
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """`base` with `changes` made at any depth."""
     result = dict(base)

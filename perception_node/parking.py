@@ -9,13 +9,13 @@ from guardian_core import topics
 from guardian_core.car import Body
 from guardian_core.clouds import cloud_points
 from guardian_core.node import Node, NoParameters, Output, on
-from guardian_core.numeric import Floats
+from guardian_core.numeric import KMH, Floats
 from guardian_core.stamps import seconds
 
 ZONE_DEPTH = 2.5  # m
 SPACE_DEPTH = 2.0  # m beside the car, in which parked cars are looked for
 MANOEUVRING_ROOM, LONGEST_SPACE = 1.2, 15.0  # m more than the car, and m that is just open road
-SEARCHING_SPEED, SEARCHING_CURVATURE = 30 / 3.6, 0.02  # m/s and 1/m, at most
+SEARCHING_SPEED, SEARCHING_CURVATURE = 30 * KMH, 0.02  # m/s and 1/m, at most
 LONGEST_BLINK = 0.3  # s without points, in which a space could have hidden something
 NOTICE_TIME = 2.0  # s
 

@@ -97,7 +97,7 @@ class FleetLink(Node[FleetLinkParameters]):
         except OSError as error:
             self._problem = f"the fleet: {error}"
             return
-        if goal and self._goal and np.hypot(*goal.offsets(np.array(self._goal))) < SAME_GOAL:
+        if goal and self._goal and goal.distance(self._goal) < SAME_GOAL:
             return
         self._goal = goal
         if goal:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from guardian_core.geodesy import Place, earth_centred
+from guardian_core.geodesy import Place
 from guardian_core.numeric import Bools, Ints
 from routing_node.roads.matching import Matcher
 from routing_node.roads.route import Route
@@ -53,7 +53,7 @@ class Navigator:
         self._outdated = True
 
     def move_to(self, place: Place, heading: float, speed: float = 0.0) -> None:
-        travelled = math.dist(*earth_centred(np.array([self._place or place, place])))
+        travelled = (self._place or place).distance(place)
         self._place, self._spot = place, self._matcher.update(place, heading, travelled)
         if self.route:
             self._follow(self.route, travelled)

@@ -7,7 +7,7 @@ import numpy as np
 
 from guardian_core import messages as msg
 from guardian_core import topics
-from guardian_core.frames import BASE_LINK, MAP, ODOM, planar_pose, quaternion_yaw
+from guardian_core.frames import BASE_LINK, MAP, ODOM, planar_transform
 from guardian_core.geodesy import Place
 from guardian_core.node import Node, P, on
 from guardian_core.numeric import Floats, all_finite
@@ -43,7 +43,7 @@ class LocatedNode(Node[P]):
     def handle_transforms(self, message: msg.TFMessage) -> None:
         links = {it.child_frame_id: it for it in message.transforms}
         if ODOM in links and BASE_LINK in links:
-            odom, base = (_planar(links[frame].transform) for frame in (ODOM, BASE_LINK))
+            odom, base = (planar_transform(links[frame].transform) for frame in (ODOM, BASE_LINK))
             self._to_map = {MAP: np.eye(4), ODOM: odom, BASE_LINK: odom @ base}
             self._located_at = seconds(links[BASE_LINK].header.stamp)
 
@@ -56,7 +56,3 @@ class LocatedNode(Node[P]):
         assert self.origin
         pose = self._to_map[BASE_LINK]
         return (self.origin.offsets(places) - pose[:2, 3]) @ pose[:2, :2]
-
-
-def _planar(it: msg.Transform) -> Floats:
-    return planar_pose(it.translation.x, it.translation.y, quaternion_yaw(it.rotation))

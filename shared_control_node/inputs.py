@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from guardian_core import messages as msg
-from guardian_core.frames import MAP, planar_pose, quaternion_yaw
+from guardian_core.frames import MAP, planar_pose, planar_transform, quaternion_yaw
 from guardian_core.numeric import Floats, all_finite
 from guardian_core.stamps import seconds
 from shared_control_node.beliefs import Signs
@@ -96,8 +96,8 @@ class Inputs:
         reports, vehicle = self._current(self.reported, now), self._current(self.vehicle, now)
         sightings = [
             Sighting(it, now - seconds(it.header.stamp), is_edge)
-            for it, is_edge in ((self.lane, False), (self.edges, True))
-            if it and self.fresh(it.header, now)
+            for heard, is_edge in ((self.lane, False), (self.edges, True))
+            if (it := self._current(heard, now))
         ]
         road = road_from(sightings, speed, yaw_rate)
         belief = self._trusted_belief(now, speed) if camera else None
@@ -139,8 +139,8 @@ class Inputs:
         )
 
     def _trusted_belief(self, now: float, speed: float) -> msg.SteeringBelief | None:
-        it = self.belief
-        if not (it and self.fresh(it.header, now) and it.trust >= self._least_trust):
+        it = self._current(self.belief, now)
+        if not (it and it.trust >= self._least_trust):
             return None
         finite = all(all_finite(m.weight, m.mean, m.least, m.most) for m in it.modes)
         allowed = it.slowest <= max(speed, 0.0) < it.fastest
@@ -153,8 +153,7 @@ class Inputs:
         path, link = self.route or self.corridor, self._odom_in_map
         if not (path and link):
             return None
-        in_map = planar_pose(link.translation.x, link.translation.y, quaternion_yaw(link.rotation))
-        in_map = in_map @ planar_pose(
+        in_map = planar_transform(link) @ planar_pose(
             pose.position.x, pose.position.y, quaternion_yaw(pose.orientation)
         )
         exact = path is self.corridor and abs(now - self.matched_at) < MATCH_LIFETIME

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from guardian_core import messages as msg
-from guardian_core.numeric import Floats
+from guardian_core.numeric import KMH, Floats
 from shared_control_node.forecast import mirrored, track_rows
 from shared_control_node.road import Road
 
-PARKING_SPEED = 10 / 3.6  # m/s
+PARKING_SPEED = 10 * KMH  # m/s
 
 
 class Command(NamedTuple):

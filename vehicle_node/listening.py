@@ -124,7 +124,7 @@ class RecordedVehicleNode(_Decoder):
     @on(topics.CAN_FRAMES)
     def handle_frames(self, batch: msg.CanFrameArray) -> None:
         for it in batch.frames:
-            frame = Frame(it.bus, it.id, it.extended, it.data.tobytes())
+            frame = Frame.of(it)
             if not self._decode(frame) and self._commands.read(frame, self.steady):
                 steering, speed = (
                     self._commands.values[f"{axis}_enabled"] for axis in ("steering", "speed")

@@ -3,6 +3,7 @@
 import math
 
 from guardian_core.modes import Mode
+from guardian_core.numeric import KMH
 from vehicle_node.description import Vehicle
 from vehicle_node.rules import Effect, Input, effect
 from vehicle_node.signals import Demand, Reports
@@ -11,7 +12,7 @@ EFFORT_TIME = 0.2  # s; a shorter push may be a pothole, or the hands' own inert
 KEEP_WHEEL = 2.0  # s for which the wheel stays the driver's after their effort
 PRESSED = 0.02  # of a pedal's travel
 FLOORED = 0.9
-WRONG_PEDAL_SPEED = 10 / 3.6  # m/s; slower than this and
+WRONG_PEDAL_SPEED = 10 * KMH  # m/s; slower than this and
 WRONG_PEDAL_GAP = 4.0  # m from an obstacle, a floored accelerator was meant to be the brake
 
 

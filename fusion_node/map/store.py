@@ -10,7 +10,7 @@ import numpy as np
 from fusion_node.map.voxels import VoxelMap
 from guardian_core.errors import InputError
 from guardian_core.numeric import Floats
-from guardian_core.settings import Settings, read_json, validate
+from guardian_core.settings import Settings, load_json
 
 _INFO, _ARRAYS = "map.json", "surfaces.npz"
 MAX_ARRAY_BYTES = 1_000_000_000  # unpacked
@@ -25,10 +25,8 @@ class MapInfo(Settings):
 
     @classmethod
     def load(cls, folder: Path) -> "MapInfo":
-        try:
-            return validate(cls, read_json(folder / _INFO), str(folder / _INFO))
-        except (OSError, ValueError):
-            raise InputError(f"{folder}: not a map; give a folder made by `guardian map`") from None
+        remedy = f"{folder}: not a map; give a folder made by `guardian map`"
+        return load_json(cls, folder / _INFO, remedy)
 
 
 @dataclass(frozen=True)

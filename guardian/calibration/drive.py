@@ -103,7 +103,7 @@ def _reported(bag: Bag, config: Config, *names: ReportName) -> list[tuple[float,
     for batch in bag.messages(topics.CAN_FRAMES):
         for it in batch.frames:
             time = seconds(it.stamp) - start
-            heard = receiver.read(Frame(it.bus, it.id, it.extended, it.data.tobytes()), time)
+            heard = receiver.read(Frame.of(it), time)
             if heard and len(receiver.values) == len(names):
                 rows[time] = sum(receiver.values.values()) / len(names)
     return sorted(rows.items())

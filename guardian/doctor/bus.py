@@ -23,7 +23,7 @@ class BusCheck:
 
     def add(self, batch: msg.CanFrameArray) -> None:
         for it in (it for it in batch.frames if not it.transmitted):
-            frame = Frame(it.bus, it.id, it.extended, it.data.tobytes())
+            frame = Frame.of(it)
             self._heard[frame.address] += 1
             if (codec := self._reports.get(frame.address)) and not codec.decode(frame):
                 self._corrupt[frame.address] += 1

@@ -154,7 +154,7 @@ class LiveCar(Vehicle):
         self._heading = None if not known else heading if moved else self._heading
         spots = self.area.spots(place, self._heading)
         elapsed = now - self._heard
-        self._speed = _apart(self._place, place) / elapsed if known and elapsed > 0 else math.inf
+        self._speed = self._place.distance(place) / elapsed if known and elapsed > 0 else math.inf
         self._place, self._heard = place, now
         self._mark = place if moved or not known else self._mark
         self._replan(now, spots)
@@ -166,7 +166,7 @@ class LiveCar(Vehicle):
 
     def arrivals(self, now: float) -> Iterator[tuple[Stop, float]]:
         goal, standing = self.goal(now), self.in_service(now) and self._speed < STANDING
-        if goal and standing and _apart(self._place, goal) < AT_STOP:
+        if goal and standing and self._place.distance(goal) < AT_STOP:
             yield self._arrive(now)
 
     def place(self, now: float) -> Place:
@@ -174,7 +174,3 @@ class LiveCar(Vehicle):
 
     def in_service(self, now: float) -> bool:
         return now - self._heard < SILENCE
-
-
-def _apart(here: Place, there: Place) -> float:
-    return float(np.hypot(*here.offsets(np.array(there))))

@@ -32,7 +32,7 @@ def run_assist_case(seeded: tuple[AssistCase, int]) -> Outcome:
     intervened = any(it.intervening for it in drive.decisions)
     checks |= {
         "it intervened": intervened and not case.may_intervene,
-        "the car crashed": drive.truth.crashed and not case.may_crash,
+        "the car crashed": drive.truth.crashed,
         **case.check(drive),
     }
     return Outcome.of(case.name, checks, {"warnings": dict(onsets), "intervened": intervened})

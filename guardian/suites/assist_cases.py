@@ -12,7 +12,7 @@ from guardian.sim.scenario import Scenario
 from guardian.suites.harness import Drive
 from guardian_core.car import Body
 from guardian_core.dangers import Danger
-from guardian_core.numeric import Floats
+from guardian_core.numeric import KMH, Floats
 
 Checks = Mapping[str, object]
 _BODY, (_LENGTH, _WIDTH) = Body(), SIZES["car"]
@@ -31,7 +31,6 @@ class AssistCase:
     warns: tuple[Danger, ...] = ()
     may_warn: tuple[Danger, ...] = ()
     may_intervene: bool = False
-    may_crash: bool = False
     settings: Mapping[str, Any] = field(default_factory=dict)
     check: Callable[[Drive], Checks] = _nothing_else
 
@@ -165,7 +164,7 @@ def _signs() -> Iterator[AssistCase]:
     yield parallel(f"{name}, too fast", past(7, **limit), (Danger.SPEED_LIMIT,))
     yield parallel(f"{name}, within it", past(10, 8, **limit))
     yield parallel(f"{name}, for oncoming traffic", past(7, **limit, oncoming=True))
-    obeys, also = partial(_ends_at, 30 / 3.6), (Danger.SPEED_LIMIT,)
+    obeys, also = partial(_ends_at, 30 * KMH), (Danger.SPEED_LIMIT,)
     yield computer(f"{name}, obeyed", past(11, **limit), may_warn=also, check=obeys)
     yield parallel("stop sign, not slowing", past(6, kind="stop"), (Danger.STOP_SIGN,))
     yield parallel("stop sign, only a red disc", past(6, kind="red_disc"))

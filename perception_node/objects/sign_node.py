@@ -6,6 +6,7 @@ from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.frames import BASE_LINK, planar_rotation
 from guardian_core.node import Health, Output, every, on
+from guardian_core.numeric import KMH
 from guardian_core.odometry import RecentMotion
 from guardian_core.raw_camera import RawCameraNode
 from guardian_core.stamps import header_at, seconds
@@ -15,7 +16,7 @@ from perception_node.objects.sight import edge_rays
 from perception_node.objects.sign_memory import SignMemory
 from perception_node.objects.sign_reader import read_signs
 
-METRES_PER_SECOND = {"km/h": 1 / 3.6, "mph": 0.44704}
+METRES_PER_SECOND = {"km/h": KMH, "mph": 0.44704}
 
 
 class SignNode(RawCameraNode[VisionParameters]):

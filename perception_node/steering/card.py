@@ -7,8 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from guardian_core.camera import CameraGeometry
-from guardian_core.errors import InputError
-from guardian_core.settings import Settings, read_json, validate
+from guardian_core.settings import Settings, load_json
 
 
 class CameraIdentity(Settings):
@@ -94,13 +93,8 @@ class Card(Settings):
 
     @classmethod
     def load(cls, folder: Path) -> "Card":
-        path = folder / "card.json"
-        try:
-            return validate(cls, read_json(path), str(path))
-        except (OSError, ValueError):
-            raise InputError(
-                f"{folder}: not a model; give a folder made by `guardian train`"
-            ) from None
+        remedy = f"{folder}: not a model; give a folder made by `guardian train`"
+        return load_json(cls, folder / "card.json", remedy)
 
     def save(self, folder: Path) -> None:
         (folder / "card.new").write_text(self.model_dump_json(indent=1) + "\n")

@@ -7,6 +7,7 @@ restricted sequence of turns is a further one.
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ class RoadGraph:
     districts: Ints
     """(S,) States of one district can all reach each other. 0 is the largest."""
 
-    @property
+    @cached_property
     def lengths(self) -> Floats:
         return self.along[self.firsts[1:] - 1]
 

@@ -3,9 +3,7 @@
 import math
 from typing import Generic, TypeVar
 
-import numpy as np
-
-from guardian_core.geodesy import Place, earth_centred
+from guardian_core.geodesy import Place
 from routing_node.v2x.reports import Hazard, Layout, Phases, Report, Vehicle
 
 OLDEST, EARLIEST = 1.1, 0.2  # s; a CAM may be a second after the last, and clocks differ
@@ -77,4 +75,4 @@ def _follows(it: Vehicle, before: Vehicle | None) -> bool:
 
 
 def _distance(start: Place, end: Place) -> float:
-    return math.dist(*earth_centred(np.array([start, end]))) if end.on_earth else math.inf
+    return start.distance(end) if end.on_earth else math.inf

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple, cast
 
+from guardian_core import messages as msg
 from guardian_core.numeric import clamp
 from vehicle_node.bus.checksums import CHECKSUMS
 from vehicle_node.bus.layout import Layout, Quantity
@@ -13,6 +14,10 @@ class Frame(NamedTuple):
     id: int
     extended: bool
     data: bytes
+
+    @classmethod
+    def of(cls, it: msg.CanFrame) -> "Frame":
+        return cls(it.bus, it.id, it.extended, it.data.tobytes())
 
     @property
     def address(self) -> tuple[int, int, bool]:
