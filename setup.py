@@ -55,6 +55,7 @@ setup(
         "filelock>=3.12",
         "flask>=3",
         "jinja2>=3.1",
+        "lz4>=4.3",
         "mcap>=1.6",
         "numba>=0.61",
         "numpy>=1.24",

@@ -1,13 +1,12 @@
 """A run's `origin.json`: which code and model made it, and how."""
 
 import hashlib
-import json
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
 from guardian.config import Config
-from guardian_core.settings import Settings, validate
+from guardian_core.settings import Settings, load_json
 from perception_node.steering.model import NETWORK_FILE
 
 FILE_NAME = "origin.json"
@@ -40,7 +39,8 @@ class Origin(Settings):
     @classmethod
     def load(cls, run: Path) -> "Origin | None":
         path = run / FILE_NAME
-        return validate(cls, json.loads(path.read_bytes()), str(path)) if path.is_file() else None
+        damaged = f"{path} is damaged; copy it again, or remove it"
+        return load_json(cls, path, damaged) if path.is_file() else None
 
     def save(self, run: Path) -> None:
         (run / FILE_NAME).write_text(self.model_dump_json(indent=2) + "\n")

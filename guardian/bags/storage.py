@@ -9,19 +9,23 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Set
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 import zstandard
-from mcap.reader import NonSeekingReader, SeekingReader
-from mcap.records import Channel, Message, Schema
+from mcap.reader import SeekingReader
+from mcap.records import Channel, Chunk, McapRecord, Message, Schema
+from mcap.stream_reader import StreamReader, breakup_chunk
 from rosbags import rosbag1, rosbag2
+from rosbags.rosbag1.reader import decompressors
 
+from guardian.bags import compression
 from guardian_core.errors import InputError
 
 _SUFFIXES = (".mcap", ".db3", ".bag", ".zstd")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # CDR starts with a zero, so this cannot be mistaken
-MAX_MESSAGE_BYTES = 250_000_000
 
 
 class Storage(Protocol):
@@ -73,6 +77,8 @@ class _Rosbags:
                 raise ValueError("it does not begin as a ROS 1 bag does")
         self._reader = rosbag1.Reader(path) if self.ros1 else rosbag2.Reader(path)
         stack.enter_context(self._reader)
+        if isinstance(self._reader, rosbag1.Reader):
+            _limit_chunks(self._reader)
         self.channels = [
             (it.topic, _type_name(it.msgtype), it.msgcount) for it in self._reader.connections
         ]
@@ -98,6 +104,9 @@ class _Mcap:
                 summary = reader.get_summary()
             except Exception:  # whatever the bytes at the cut happen to be taken for
                 summary = None
+        sizes = [it.uncompressed_size for it in summary.chunk_indexes] if summary else []
+        if max(sizes, default=0) > compression.MAX_UNPACKED_BYTES:
+            raise compression.TooLargeError
         self._indexed = bool(summary and summary.statistics)
         if summary and (totals := summary.statistics):
             self.start, self.end = totals.message_start_time, totals.message_end_time
@@ -135,23 +144,42 @@ class _Mcap:
                     yield channel.topic, it.log_time, _plain(it.data, self.ros1)
 
     def _salvage(self) -> Iterator[tuple[Schema | None, Channel, Message]]:
-        with self._path.open("rb") as file:
-            try:
-                yield from NonSeekingReader(file).iter_messages(log_time_order=False)
-            except Exception:  # the cut
-                return
+        schemas: dict[int, Schema] = {}
+        channels: dict[int, Channel] = {}
+        for it in _records_before_the_cut(self._path):
+            if isinstance(it, Schema):
+                schemas[it.id] = it
+            elif isinstance(it, Channel):
+                channels[it.id] = it
+            elif isinstance(it, Message) and (channel := channels.get(it.channel_id)):
+                yield schemas.get(channel.schema_id), channel, it
+
+
+def _records_before_the_cut(path: Path) -> Iterator[McapRecord]:
+    with path.open("rb") as file:
+        try:
+            for it in StreamReader(file, emit_chunks=True).records:
+                if not isinstance(it, Chunk):
+                    yield it
+                    continue
+                data = compression.unpack(it.compression, it.data) if it.compression else it.data
+                yield from breakup_chunk(replace(it, compression="", data=data))
+        except compression.TooLargeError:
+            raise
+        except Exception:  # the cut
+            return
+
+
+def _limit_chunks(reader: rosbag1.Reader) -> None:
+    """rosbags would unpack a chunk of any size."""
+    names = {decompressors[name]: name for name in ("bz2", "lz4")}
+    for position, it in reader.chunks.items():
+        if name := names.get(it.decompressor):
+            reader.chunks[position] = it._replace(decompressor=partial(compression.unpack, name))
 
 
 def _plain(data: bytes, ros1: bool) -> bytes:
-    compressed = not ros1 and data[:4] == _ZSTD_MAGIC
-    if not compressed:
-        return data
-    plain = bytearray()
-    for piece in zstandard.ZstdDecompressor().read_to_iter(data):
-        plain += piece
-        if len(plain) > MAX_MESSAGE_BYTES:
-            raise ValueError(f"a message unpacks to over {MAX_MESSAGE_BYTES // 10**6} MB")
-    return bytes(plain)
+    return compression.unpack("zstd", data) if not ros1 and data[:4] == _ZSTD_MAGIC else data
 
 
 def _schema_name(schema: Schema | None) -> str:

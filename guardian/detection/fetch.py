@@ -1,7 +1,6 @@
 """Makes a detector's folder from a DETR checkpoint. Only its JSON and safetensors are read."""
 
 import hashlib
-import json
 import logging
 import os
 from pathlib import Path
@@ -13,6 +12,7 @@ from safetensors.numpy import load
 from guardian.detection.detr import detr_graph
 from guardian.detection.quantise import quantise
 from guardian_core.errors import InputError
+from guardian_core.settings import read_json
 from perception_node.objects.detector import CARD_FILE, KINDS, NETWORK_FILE, DetectorCard
 
 FILES = "config.json", "model.safetensors"
@@ -28,7 +28,7 @@ EXPECTED = {
 def make_detector(source: str, out: Path, pixels: int, int8: bool) -> DetectorCard:
     """`source` is a folder, or else a name on the Hugging Face Hub."""
     try:
-        config = json.loads(_file(source, FILES[0]).read_bytes())
+        config = read_json(_file(source, FILES[0]))
         for key, expected in EXPECTED.items():
             if config.get(key, expected) != expected:
                 raise InputError(f"{source}: {key} is {config[key]}; only {expected} is supported")

@@ -9,7 +9,7 @@ from itertools import groupby, islice
 from pathlib import Path
 
 import can
-from can.io.blf import BLFParseError
+from can.io import blf
 from can.util import channel2int
 
 from guardian.bags.writer import BagWriter
@@ -25,6 +25,7 @@ BATCH_TIME = 0.01  # s
 MOST_BUSES = 256
 LARGEST_BATCH = 1000  # frames; a log whose clock stands still would otherwise be one message
 LONGEST_LINE = 1_000_000  # bytes
+LARGEST_CONTAINER = 10_000_000  # bytes; Vector's tools write 128 kB
 
 
 def import_can(source: Path, out: Path) -> None:
@@ -52,6 +53,7 @@ def _read(source: Path) -> Iterator[tuple[float, Frame, bool]]:
     count = 0
     try:
         _check_lines(source)
+        _check_containers(source)
         with can.LogReader(source) as log:
             for it in log:
                 count += 1
@@ -63,7 +65,7 @@ def _read(source: Path) -> Iterator[tuple[float, Frame, bool]]:
                         not it.is_rx,
                     )
     except (
-        ValueError, IndexError, EOFError, MemoryError, struct.error, zlib.error, BLFParseError
+        ValueError, IndexError, EOFError, MemoryError, struct.error, zlib.error, blf.BLFParseError
     ) as error:  # fmt: skip
         cause = str(error) or "damaged"
         raise InputError(
@@ -79,3 +81,21 @@ def _check_lines(source: Path) -> None:
             while len(block := file.read(LONGEST_LINE)) == LONGEST_LINE:
                 if b"\n" not in block and b"\r" not in block:
                     raise ValueError(f"a line is over {LONGEST_LINE:,} bytes long")
+
+
+def _check_containers(source: Path) -> None:
+    """It also unpacks a whole container of a BLF file, however much that holds."""
+    if source.suffix.lower() != ".blf":
+        return
+    too_large = ValueError(f"a container holds over {LARGEST_CONTAINER // 10**6} MB")
+    with blf.BLFReader(source) as log:  # which leaves the file at its first object
+        while header := log.file.read(blf.OBJ_HEADER_BASE_STRUCT.size):
+            *_, size, kind = blf.OBJ_HEADER_BASE_STRUCT.unpack(header)
+            if not len(header) <= size <= LARGEST_CONTAINER:
+                raise too_large if size > LARGEST_CONTAINER else blf.BLFParseError()
+            body = log.file.read(size - len(header) + size % 4)
+            if kind == blf.LOG_CONTAINER and body[0] == blf.ZLIB_DEFLATE:
+                packed = body[blf.LOG_CONTAINER_STRUCT.size :]
+                plain = zlib.decompressobj().decompress(packed, LARGEST_CONTAINER + 1)
+                if len(plain) > LARGEST_CONTAINER:
+                    raise too_large

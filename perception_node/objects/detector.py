@@ -4,7 +4,6 @@ The network takes `image`, (1, height, width, 3) BGR bytes. For each of its gues
 `probabilities` of the card's classes, and `boxes` of centre and size as shares of the image.
 """
 
-import json
 import math
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -16,7 +15,7 @@ from pydantic import Field
 from guardian_core.boxes import areas, intersections, overlaps
 from guardian_core.errors import InputError
 from guardian_core.numeric import Floats, Pixels
-from guardian_core.settings import Settings, validate
+from guardian_core.settings import Settings, read_json, validate
 from perception_node.runtime import open_network
 
 CARD_FILE, NETWORK_FILE = "card.json", "network.onnx"
@@ -47,7 +46,7 @@ class DetectorCard(Settings):
     def load(cls, folder: Path) -> "DetectorCard":
         remedy = f"{folder}: not a detector; give a folder made by `guardian fetch-detector`"
         try:
-            values = json.loads((folder / CARD_FILE).read_bytes())
+            values = read_json(folder / CARD_FILE)
         except (OSError, ValueError):
             raise InputError(remedy) from None
         if not (isinstance(values, dict) and "classes" in values):

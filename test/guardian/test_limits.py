@@ -6,15 +6,23 @@ import os
 import tarfile
 import tracemalloc
 import zipfile
+import zlib
+from contextlib import ExitStack
 from types import SimpleNamespace
 
+import can
+import mcap.writer
 import numpy as np
 import pytest
+from can.io import blf
+from rosbags import rosbag1
 
+from guardian.bags.storage import open_storage
 from guardian.bench import command_inputs as inputs
 from guardian.importers import archives
 from guardian.importers.labels import read_labels
 from guardian.importers.stops import read_matrix
+from guardian.origin import Origin
 from guardian.training.store import SEEN_FILE, seen_by
 from guardian_core import topics
 from guardian_core.errors import InputError
@@ -96,3 +104,65 @@ def test_a_models_fingerprints(tmp_path, size, named):
     os.truncate(tmp_path / SEEN_FILE, size)
     with pytest.raises(InputError, match=named):
         seen_by(tmp_path)
+
+
+def write_mcap(path, packing, message):
+    with path.open("wb") as file:
+        writer = mcap.writer.Writer(file, compression=mcap.writer.CompressionType[packing.upper()])
+        writer.start("ros2")
+        schema = writer.register_schema(topics.RAW_IMU.type_name, "ros2msg", b"")
+        channel = writer.register_channel(topics.RAW_IMU.name, "cdr", schema)
+        writer.add_message(channel, 1, message, 1)
+        writer.finish()
+
+
+def write_cut_mcap(path, packing, message):
+    write_mcap(path, packing, message)
+    os.truncate(path, path.stat().st_size - 40)
+
+
+def write_ros1(path, packing, message):
+    writer = rosbag1.Writer(path)
+    writer.set_compression(writer.CompressionFormat[packing.upper()])
+    with writer:
+        kind = topics.RAW_IMU.type_name
+        writer.write(writer.add_connection("/imu", kind, msgdef="", md5sum="0"), 1, message)
+
+
+@pytest.mark.parametrize(
+    ("write", "name", "packing"),
+    [
+        (write_mcap, "a.mcap", "zstd"),
+        (write_cut_mcap, "a.mcap", "zstd"),
+        (write_cut_mcap, "a.mcap", "lz4"),
+        (write_ros1, "a.bag", "bz2"),
+        (write_ros1, "a.bag", "lz4"),
+    ],
+)
+def test_a_chunk_of_a_bag(tmp_path, monkeypatch, write, name, packing):
+    def read():
+        with ExitStack() as stack:
+            storage = open_storage(tmp_path / name, stack)
+            return [data for *_, data in storage.read({storage.channels[0][0]}, 0)]
+
+    write(tmp_path / name, packing, bytes(3_000_000))
+    assert read() == [bytes(3_000_000)]
+    monkeypatch.setattr("guardian.bags.compression.MAX_UNPACKED_BYTES", 2_000_000)
+    with pytest.raises(InputError, match="unpacks to over 2 MB"):
+        read()
+
+
+def test_a_container_of_a_blf_log(tmp_path):
+    can.BLFWriter(tmp_path / "a.blf").stop()
+    body = blf.LOG_CONTAINER_STRUCT.pack(blf.ZLIB_DEFLATE, 0) + zlib.compress(bytes(20_000_000))
+    size = blf.OBJ_HEADER_BASE_STRUCT.size + len(body)
+    with (tmp_path / "a.blf").open("ab") as file:
+        file.write(blf.OBJ_HEADER_BASE_STRUCT.pack(b"LOBJ", 16, 1, size, blf.LOG_CONTAINER) + body)
+    assert "over 10 MB" in refusal("import", "can", tmp_path / "a.blf", "--out", tmp_path / "bag")
+
+
+@pytest.mark.parametrize("text", ["[" * 100_000, " " * 2_000_000 + "{}"], ids=["deep", "long"])
+def test_a_runs_origin(tmp_path, text):
+    (tmp_path / "origin.json").write_text(text)
+    with pytest.raises(InputError, match="damaged"):
+        Origin.load(tmp_path)
