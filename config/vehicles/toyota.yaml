@@ -34,7 +34,8 @@ can:
     BRAKE_MODULE: {rate: 40}
     PCM_CRUISE: {rate: 33, checksum: toyota}
     EPS_STATUS: {rate: 25}
-    BLINKERS: {}  # sent seldom, so its silence means nothing
+    BLINKERS: {}  # these two are sent seldom, so their silence means nothing
+    GEAR_PACKET: {}
     RADAR_TRACK: {bus: 1, checksum: toyota}
   commands:
     steering_enabled: {signal: STEERING_LKA.Request}
@@ -57,6 +58,7 @@ can:
     cruise: {signal: PCM_CRUISE.Active}
     steering_fault: {signal: EPS_STATUS.State, values: {1: 0, 5: 0}, otherwise: 1}
     turn_signal: {signal: BLINKERS.Side, values: {3: 0, 1: 1, 2: -1}}
+    reverse: {signal: GEAR_PACKET.Gear, values: {0: 0, 16: 1}}
   radar:
     message: RADAR_TRACK
     first_id: 0x180

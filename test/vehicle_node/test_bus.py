@@ -46,6 +46,13 @@ def test_the_real_log_gives_the_data_sets_own_wheel_speeds_and_steering(rav4_fra
     np.testing.assert_allclose(angles, published("steering_angle"), atol=1e-6)
 
 
+def test_a_toyota_reports_reverse_gear(rav4_frames):
+    on_the_highway = decoded(rav4_frames, 0x3BC, "reverse")
+    assert (len(on_the_highway), on_the_highway.any()) == (42, False)
+    gears = [Frame(0, 0x3BC, False, bytes([0, code, 0, 0, 0, 0])) for code in (32, 16, 8, 0)]
+    assert decoded(gears, 0x3BC, "reverse")[:, 0].tolist() == [0, 1, 0, 0]  # P, R, N and D
+
+
 def test_the_real_log_gives_the_data_sets_own_radar_targets(rav4_frames, published):
     radar = RadarDecoder(RAV4, RAV4.radar)
     sweeps = [sweep for frame in rav4_frames if (sweep := radar.read(frame))]

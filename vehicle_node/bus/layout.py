@@ -32,6 +32,7 @@ _NEEDED_REPORTS = {
     "accelerator",
     "brake",
 }
+_SELDOM_REPORTS = {"turn_signal", "reverse"}
 
 
 class Quantity(Settings):
@@ -94,7 +95,7 @@ class Layout(Settings):
         if not {"kill_switch", "cruise"} & set(self.reports):
             raise ValueError("map kill_switch or cruise, so that the driver can switch it off")
         periodic = [*self.commands.values()]
-        periodic += [it for name, it in self.reports.items() if name != "turn_signal"]
+        periodic += [it for name, it in self.reports.items() if name not in _SELDOM_REPORTS]
         for quantity in periodic:
             if not self.messages.get(quantity.message, Framing()).rate:
                 raise ValueError(f"list {quantity.message} under messages, with its rate")
