@@ -14,6 +14,7 @@ from guardian_core.watchdog import Watchdog
 from vehicle_node.alerts import Alert
 from vehicle_node.bus.codec import Frame
 from vehicle_node.bus.link import TICK, Sender
+from vehicle_node.bus.quiet import Quiet
 from vehicle_node.cruise import STEP, Cruise
 from vehicle_node.description import Vehicle
 from vehicle_node.gate import LONGEST_TICK, Gate
@@ -29,7 +30,6 @@ from vehicle_node.tracking import Tracking
 from vehicle_node.translation import command_values
 from vehicle_node.warden import Warden
 
-QUIET_TIME = 0.5  # s without a stranger's command before sending our own
 CLOCK_JUMP = 0.1  # s
 _BUTTONS = {1: Mode.MANUAL, 2: Mode.PARALLEL, 3: Mode.COMPUTER}
 
@@ -61,13 +61,13 @@ class DrivingVehicleNode(ListeningVehicleNode):
         self._gate = Gate(vehicle)
         self._sender = Sender(vehicle.can, vehicle.can.commands)
         self._alarm, self._recorder = (Watchdog(topics.HEARTBEAT_PERIOD) for _ in range(2))
-        self._quiet_from = self._last_tick = self._clock_offset = math.nan
-        self._stranger_at = -math.inf
+        self._quiet = Quiet()
+        self._last_tick = self._clock_offset = math.nan
         self._button: Mode | None = mode  # one that is down at start has not been pressed
         self._announced = Alert.NONE, ""
 
     def start(self) -> None:
-        self._quiet_from = self.steady
+        self._quiet.listening(self.steady)
 
     @service("/vehicle/manual")
     def request_manual(self) -> Reply:
@@ -155,7 +155,7 @@ class DrivingVehicleNode(ListeningVehicleNode):
 
     def _hear(self, frame: Frame) -> bool:
         if frame.address in self._sender.addresses:
-            self._stranger_at = self._quiet_from = self.steady
+            self._quiet.stranger_spoke(self.steady)
         # Until the car has been heard in full, an unheard cruise signal would read as "off".
         if (changed := super()._hear(frame)) and (
             self._hears_car() or self._machine.state is not State.MANUAL
@@ -169,9 +169,6 @@ class DrivingVehicleNode(ListeningVehicleNode):
     def _reason(self) -> str:
         return self._warden.explained(self._machine.reason, self.steady)
 
-    def _may_transmit(self) -> bool:
-        return self.steady - self._quiet_from > QUIET_TIME
-
     def _faults(self) -> set[Fault]:
         time, offset = self.steady, self.now - self.steady
         stalled, self._last_tick = time - self._last_tick >= LONGEST_TICK, time
@@ -183,8 +180,8 @@ class DrivingVehicleNode(ListeningVehicleNode):
             Fault.RECORDER: self._recorder.stopped(time),
             Fault.ACTUATOR: self._response.unresponsive(time, self._reports, target, self._sent),
             Fault.CAR: not self._hears_car(),
-            Fault.BUS: self.port.failed or stalled or not self._may_transmit(),
-            Fault.OTHER_SENDER: time - self._stranger_at < QUIET_TIME,
+            Fault.BUS: self.port.failed or stalled or not self._quiet.may_transmit(time),
+            Fault.OTHER_SENDER: self._quiet.interrupted(time),
         }
         if present[Fault.OTHER_SENDER]:
             del present[Fault.BUS]
@@ -215,7 +212,7 @@ class DrivingVehicleNode(ListeningVehicleNode):
         return self._orders.danger(self.steady) if is_warning else ""
 
     def _transmit(self, everything: bool = False) -> None:
-        if not self._may_transmit():
+        if not self._quiet.may_transmit(self.steady):
             return
         in_manual = self._machine.state is State.MANUAL
         values = command_values(self._sent, self._alert(), in_manual, self._reports, self._vehicle)

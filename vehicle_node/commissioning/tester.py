@@ -9,6 +9,7 @@ from guardian_core.numeric import KMH
 from vehicle_node.alerts import Alert
 from vehicle_node.bus.link import Receiver, Sender
 from vehicle_node.bus.port import Port
+from vehicle_node.bus.quiet import Quiet
 from vehicle_node.commissioning.record import Axis
 from vehicle_node.commissioning.steps import (
     WHEEL_STEP,
@@ -18,7 +19,6 @@ from vehicle_node.commissioning.steps import (
     step_demand,
 )
 from vehicle_node.description import Vehicle
-from vehicle_node.driving import QUIET_TIME
 from vehicle_node.gate import LONGEST_TICK, Gate
 from vehicle_node.licence import Licence, Limits
 from vehicle_node.overrides import PRESSED
@@ -43,8 +43,8 @@ class Tester:
         self._receiver = Receiver(vehicle.can, vehicle.can.reports)
         self._sender = Sender(vehicle.can, vehicle.can.commands)
         self._reports = Reports()
-        self._time = self._quiet_from = self._began = math.nan
-        self._stranger_at = -math.inf
+        self._quiet = Quiet()
+        self._time = self._began = math.nan
         self.axis: Axis | None = None
         """The one being stepped."""
         self.trace: list[Sample] = []
@@ -91,24 +91,20 @@ class Tester:
         self._send(Actuation(), leaving=True)
 
     def _listen(self, time: float) -> None:
-        if math.isnan(self._quiet_from):
-            self._quiet_from = time
+        self._quiet.listening(time)
         for frame in self._port.receive():
             if frame.address in self._sender.addresses:
-                self._stranger_at = self._quiet_from = time
+                self._quiet.stranger_spoke(time)
             if self._receiver.read(frame, time):
                 self._reports = corrected(self._receiver.values, self._vehicle)
                 if self.axis or not self._receiver.silent(time):
                     self._gate.observe(self._reports)
 
-    def _may_transmit(self) -> bool:
-        return self._time - self._quiet_from > QUIET_TIME
-
     def _car_problem(self) -> str:
         it = self._reports
         present: dict[Fault | Input, object] = {
-            Fault.OTHER_SENDER: self._time - self._stranger_at <= QUIET_TIME,
-            Fault.BUS: self._port.failed or not self._may_transmit(),
+            Fault.OTHER_SENDER: self._quiet.interrupted(self._time),
+            Fault.BUS: self._port.failed or not self._quiet.may_transmit(self._time),
             Fault.CAR: self._receiver.silent(self._time) or it.speed_fault,
             Fault.ACTUATOR: it.steering_fault,
             Input.KILL_SWITCH: it.kill_switch,
@@ -132,7 +128,7 @@ class Tester:
         return self._car_problem() or next((why for why, is_so in present.items() if is_so), "")
 
     def _send(self, sent: Actuation, leaving: bool = False) -> None:
-        if self._may_transmit():
+        if self._quiet.may_transmit(self._time):
             alert = Alert.WARNING if self.axis else Alert.NONE
             values = command_values(sent, alert, leaving, self._reports, self._vehicle)
             self._port.send(self._sender.tick(values, everything=leaving))
