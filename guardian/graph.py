@@ -114,7 +114,7 @@ def _stack(plan: Plan) -> Iterator[NodeSpec]:
     if "decisions" not in disabled(plan):
         arguments = config.vehicle.car, config.mode, plan.run_token
         yield NodeSpec(
-            "shared_control", SharedControlNode, "control", config.control, arguments, latency=0.001
+            "shared_control", SharedControlNode, "control", config.control, arguments, latency=0.002
         )
     if plan.hears_can:
         yield from _vehicle(plan)
@@ -150,14 +150,14 @@ def _perception(plan: Plan) -> Iterator[NodeSpec]:
         yield NodeSpec("camera", CameraNode, "control", sensors, latency=0.001)
         yield NodeSpec("lane", LaneNode, "control", latency=0.001)
         yield NodeSpec(
-            "steering", SteeringNode, "control", config.steering, [needs_approval], latency=0.002
+            "steering", SteeringNode, "control", config.steering, [needs_approval], latency=0.004
         )
     if plan.has(*OTHER_IMAGES):
         yield NodeSpec("other_cameras", OtherCamerasNode, "extras", sensors)
     if plan.has(topics.RAW_POINTS, topics.RAW_SCAN):
         arguments = config.vehicle.car.body, plan.has(topics.RAW_POINTS)
-        yield NodeSpec("lidar", LidarNode, "lidar", sensors, arguments, latency=0.001)
-        yield NodeSpec("obstacles", ObstacleNode, "lidar", config.obstacles, latency=0.003)
+        yield NodeSpec("lidar", LidarNode, "lidar", sensors, arguments, latency=0.003)
+        yield NodeSpec("obstacles", ObstacleNode, "lidar", config.obstacles, latency=0.008)
         if plan.has(topics.RAW_SCAN, topics.RAW_RANGE):
             yield NodeSpec("parking", ParkingNode, "lidar", arguments=[config.vehicle.car.body])
 
@@ -180,7 +180,7 @@ def _fusion(plan: Plan) -> Iterator[NodeSpec]:
         yield NodeSpec("driver", InferredDriverNode, "control")
     if "tracks" not in lacks:
         arguments = config.vehicle.car.body, plan.has(topics.RAW_POINTS, topics.RAW_SCAN)
-        yield NodeSpec("tracking", TrackingNode, "control", NO_PARAMETERS, arguments, latency=0.001)
+        yield NodeSpec("tracking", TrackingNode, "control", NO_PARAMETERS, arguments, latency=0.003)
 
 
 def _vehicle(plan: Plan) -> Iterator[NodeSpec]:

@@ -19,6 +19,7 @@ from guardian_core.node import Node
 from guardian_core.topics import Topic
 
 _MICROSECONDS = 1_000_000  # the queue counts in these, so that equal times compare equal
+_RUN_OUT = 0.03  # s for the last message to work its way through
 
 Interceptor = Callable[[Topic[Any], Any, Callable[[Any], None]], None]
 """Given each published message and the means to send it on, which it may or may not use."""
@@ -97,7 +98,7 @@ class Lockstep:
         for record in records:
             self.run(record.time - self._start)
             _Publisher(self, record.topic, None).publish(record.message())
-        self.run(self.elapsed + 20 * HOP)  # for the last message to work its way through
+        self.run(self.elapsed + _RUN_OUT)
 
     def _connect(self, spec: NodeSpec, node: Node[Any]) -> None:
         self.nodes[spec.name] = node

@@ -27,7 +27,10 @@ SETTLING = 0.3  # s for publishers to learn of the subscribers that have already
 START_LIMIT = 300.0  # s; a first start compiles every kernel
 STOP_LIMIT = 10.0  # s
 CAN_PRIORITY = 40  # below the kernel's interrupt threads
-UNHURRIED = {"scene", "camera_view", "other_cameras", "surround", "signs", "detector", "fleet_link"}
+UNHURRIED = {
+    "scene", "camera_view", "other_cameras", "surround", "signs", "detector", "fleet_link",
+    "doctor",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from guardian.bags.reader import Bag
 from guardian.bench.live import stand_ins
 from guardian.bench.live.rig import RECORDING, SPEED, FloodNode, RigNode
 from guardian.config import load_config, load_rig
+from guardian.doctor.node import doctor_spec
 from guardian.graph import build_graph
 from guardian.importers.kitti import import_kitti
 from guardian.plan import Plan, Wiring
@@ -71,7 +72,8 @@ def plan_for(variant: Variant, folder: Path, duration: float) -> Plan:
         "rig",
         arguments=[config.rig, folder / RECORDING, out],
     )
-    plan = replace(plan, wiring=wiring, custom=(rig,))
+    plan = replace(plan, wiring=wiring)
+    plan = replace(plan, custom=(rig, doctor_spec(plan)))  # a real car has its doctor at work
     names = [it.name for it in build_graph(plan)]
     kinds: dict[str, type[Node[Any]]] = {"simulator": stand_ins.BlindSimulatorNode}
     kinds |= {name: stand_ins.IdleNode for name in names if name in LEFT_OUT}

@@ -4,12 +4,12 @@ import os
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
@@ -43,41 +43,57 @@ PATHS = {
 _TUNING = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE", "MALLOC_")
 
 
-@dataclass
+class Sample(NamedTuple):
+    time: float
+    busy: float
+    """The stack's CPU seconds so far."""
+    memory: float
+    """bytes"""
+    stolen: float
+    """s so far, from each core"""
+
+
+@dataclass(frozen=True)
 class Measured:
     """Times are in seconds."""
 
-    latencies: dict[str, Floats] = field(default_factory=dict)
+    latencies: dict[str, Floats]
     """Of every message in order; NaN for one that was dropped."""
-    lateness: Floats = field(default_factory=lambda: np.empty(0))
-    engaged: float = 0.0
-    reason: str = ""
+    lateness: Floats
+    engaged: float
+    reason: str
     """For the last change of who is in control."""
-    samples: list[tuple[float, float, float, float]] = field(default_factory=list)
-    """The time, and the stack's CPU seconds and bytes, and the seconds stolen from each core."""
+    samples: list[Sample]
 
 
 def run_live(variant: Variant, folder: Path, duration: float) -> Measured:
     """Call it in a new process, as a process has only one fork server and so one environment."""
-    measured, done = Measured(), threading.Event()
-    threading.Thread(target=_sample, args=(measured, done), daemon=True).start()
+    samples: list[Sample] = []
+    done = threading.Event()
+    threading.Thread(target=_sample, args=(samples, done), daemon=True).start()
     runs.execute(plan_for(variant, folder, duration), True, _TUNING * (variant == "usual"))
     done.set()
-    with np.load(folder / variant / TICKS) as can, np.load(folder / variant / STAMPS) as rig:
+    return _read(folder / variant, samples)
+
+
+def _read(folder: Path, samples: Sequence[Sample] = ()) -> Measured:
+    with np.load(folder / TICKS) as can, np.load(folder / STAMPS) as rig:
         (ticks, engaged), decisions = can["ticks"].T, can["decisions"]
-        measured.reason = str(can["reason"])
         start, end = ticks[0] + SETTLING, ticks[-1] - 1.0
         stamps, first = np.unique(decisions[:, 0], return_index=True)
+        latencies = {}
         for sensor in PATHS:
             published = rig[sensor][(rig[sensor] > start) & (rig[sensor] < end)]
             match = np.searchsorted(stamps, published - SAME_STAMP).clip(max=len(stamps) - 1)
-            latencies = decisions[first[match], 1] - published
             arrived = np.abs(stamps[match] - published) < SAME_STAMP
-            measured.latencies[sensor] = np.where(arrived, latencies, np.nan)
-    measured.lateness = _lateness(ticks[ticks > start])
-    measured.engaged = engaged[ticks > start].mean()
-    measured.samples = [it for it in measured.samples if start < it[0] < end]
-    return measured
+            latencies[sensor] = np.where(arrived, decisions[first[match], 1] - published, np.nan)
+        return Measured(
+            latencies,
+            _lateness(ticks[ticks > start]),
+            engaged[ticks > start].mean(),
+            str(can["reason"]),
+            [it for it in samples if start < it.time < end],
+        )
 
 
 def _lateness(ticks: Floats) -> Floats:
@@ -89,7 +105,7 @@ def _lateness(ticks: Floats) -> Floats:
     return (ticks[np.searchsorted(ticks, due - TICK / 20)] - due).clip(0)
 
 
-def _sample(measured: Measured, done: threading.Event) -> None:
+def _sample(samples: list[Sample], done: threading.Event) -> None:
     while not done.wait(SAMPLING):
         with suppress(psutil.Error):  # the run is ending
             ours = psutil.Process()
@@ -101,7 +117,7 @@ def _sample(measured: Measured, done: threading.Event) -> None:
             busy = sum(sum(it.cpu_times()[:2]) for it in stack)
             memory = sum(it.memory_full_info().pss for it in (ours, *stack))
             stolen = psutil.cpu_times().steal / (os.cpu_count() or 1)
-            measured.samples.append((time.time(), busy, memory, stolen))
+            samples.append(Sample(time.time(), busy, memory, stolen))
 
 
 class _Stopwatch(Lockstep):
@@ -122,11 +138,12 @@ class _Stopwatch(Lockstep):
         spent[stamp] += time.perf_counter() - started
 
 
-def computing(folder: Path, duration: float) -> dict[str, Floats]:
-    """The seconds of work on each message of each path, with nothing else running."""
+def run_lockstep(folder: Path, duration: float) -> tuple[Measured, dict[str, Floats]]:
+    """Its modelled latencies, and the seconds of work on each message with nothing else running."""
     runner = _Stopwatch(plan_for("ours", folder, duration), runs.SIMULATION_START, recording=False)
     runner.spent = {path: defaultdict(float) for path in PATHS}
     (folder / "ours" / "run").mkdir(exist_ok=True)
     with runner:
         runner.run()
-    return {path: np.array(list(spent.values())[10:]) for path, spent in runner.spent.items()}
+    work = {path: np.array(list(spent.values())[10:]) for path, spent in runner.spent.items()}
+    return _read(folder / "ours"), work

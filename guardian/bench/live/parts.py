@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from guardian.bench.live.graphs import DETECTOR, Variant, record
-from guardian.bench.live.measuring import Measured, computing, run_live
+from guardian.bench.live.measuring import Measured, run_live, run_lockstep
 from guardian.bench.live.stand_ins import COMPLAINTS
 from guardian.bench.timing import Timing
 from guardian_core.errors import InputError
@@ -31,7 +31,7 @@ PERCENTILES = {"median": 50, "99th percentile": 99}
 def time_live(data: Path) -> Iterator[Timing]:
     with _recording(data) as folder:
         yield _time_to_ready(folder)
-        work = computing(folder, SHORT / 2)
+        modelled, work = run_lockstep(folder, SHORT / 2)
         ours, floor = _measure("ours", folder, 2 * SHORT), _measure("floor", folder, SHORT)
         has_peers = all(map(find_spec, ("torch", "sklearn", "open3d", "pypatchworkpp", "kiss_icp")))
         usual = _measure("usual", folder, SHORT) if has_peers else None
@@ -45,6 +45,7 @@ def time_live(data: Path) -> Iterator[Timing]:
             if usual:
                 theirs = usual.latencies[sensor]
                 yield Timing(name, took, "the usual recipe", _ms(theirs, share), _dropped(theirs))
+    yield from _latencies("in lockstep", modelled.latencies, "live", ours.latencies)
     if watching:
         yield from _latencies("with the detector", watching.latencies, "without", ours.latencies)
     yield from _resources(ours)
@@ -117,9 +118,9 @@ def _latencies(
 
 
 def _resources(it: Measured) -> Iterator[Timing]:
-    (start, *_), (end, *_) = first, last = it.samples[0], it.samples[-1]
-    _, busy, _, stolen = np.subtract(last, first) / (end - start)
-    sixths = np.array_split([sample[2] / 1e6 for sample in it.samples], min(6, len(it.samples)))
+    first, last = it.samples[0], it.samples[-1]
+    _, busy, _, stolen = np.subtract(last, first) / (last.time - first.time)
+    sixths = np.array_split([sample.memory / 1e6 for sample in it.samples], min(6, len(it.samples)))
     memory = f"{sixths[0].mean():.0f} MB at first and {sixths[-1].mean():.0f} MB at last"
     yield Timing("CPU time in each second", round(1000 * busy), "", None, memory)
     late = f"{np.mean(it.lateness > LATE):.3%} over 5 ms; {stolen:.2%} of time stolen"

@@ -40,8 +40,9 @@ class TimedVehicleNode(DrivingVehicleNode):
 
     @every(TICK)
     def exchange(self) -> None:
+        began = time.perf_counter()
         super().exchange()
-        sent = time.time()
+        sent = self.now + time.perf_counter() - began
         self._ticks.extend((sent, self._machine.state.mode is not Mode.MANUAL))
         while self._waiting:
             self._sent_for.extend((self._waiting.pop(0), sent))
