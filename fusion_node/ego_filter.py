@@ -86,18 +86,10 @@ class EgoFilter:
         if not self.located:
             self._align(time, fix, sigma, antenna)
             return
-        expected, slopes = self._expected_fix(time, sigma, antenna)
-        noise = (FIX_WHITE_SHARE * sigma) ** 2 * np.eye(2)
+        expected, slopes, noise = self.expected_fix(time, sigma, antenna)
         if _correct(self.state, self.covariance, slopes, fix - expected, noise, POSITION_GATE):
             self._fix_accepted = time
         self.located = time - self._fix_accepted < LOST_AFTER
-
-    def expected_fix(self, time: float, sigma: float, antenna: Floats) -> tuple[Floats, Floats]:
-        """Where a fix with this stamp should fall, and the (2, 2) covariance of that."""
-        expected, slopes = self._expected_fix(time, sigma, antenna)
-        return expected, slopes @ self.covariance @ slopes.T + (
-            FIX_WHITE_SHARE * sigma
-        ) ** 2 * np.eye(2)
 
     def observe_pose(self, time: float, pose: Floats, covariance: Floats) -> None:
         """East, north and yaw from map matching, which has done its own checking."""
@@ -113,11 +105,15 @@ class EgoFilter:
                 )
         self.located, self._fix_accepted = True, time
 
-    def _expected_fix(self, time: float, sigma: float, antenna: Floats) -> tuple[Floats, Floats]:
+    def expected_fix(
+        self, time: float, sigma: float, antenna: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """Where a fix with this stamp should fall, its slopes by the state, and its own noise."""
         place, yaw, speed, slopes = self._point_then(time - self.state[FIX_DELAY], antenna)
         slopes[:, FIX_DELAY] = -speed * math.cos(yaw), -speed * math.sin(yaw)
         slopes[0, FIX_ERROR_EAST] = slopes[1, FIX_ERROR_NORTH] = _SLOW_SHARE * sigma
-        return place + _SLOW_SHARE * sigma * self.state[FIX_ERROR_EAST:], slopes
+        expected = place + _SLOW_SHARE * sigma * self.state[FIX_ERROR_EAST:]
+        return expected, slopes, (FIX_WHITE_SHARE * sigma) ** 2 * np.eye(2)
 
     def _point_then(self, time: float, point: Floats) -> tuple[Floats, float, float, Floats]:
         """A point on the car at an earlier time: its place, yaw, speed and the place's slopes."""

@@ -32,5 +32,10 @@ def clamp(value: float, lower: float, upper: float) -> float:
     return min(max(value, lower), upper)
 
 
+def running_length(points: Floats) -> Floats:
+    """(N,) along a polyline of (N, D) points."""
+    return np.append(0.0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
+
+
 def all_finite(*values: float) -> bool:
     return all(map(math.isfinite, values))

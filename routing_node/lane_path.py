@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from guardian_core.numeric import Floats
+from guardian_core.numeric import Floats, running_length
 
 SPACING = 0.5  # m
 ROUNDING = 9.0  # m; it makes a right angle into a turn of 8 m radius, as at a town's junctions
@@ -11,7 +11,7 @@ ROUNDING = 9.0  # m; it makes a right angle into a turn of 8 m radius, as at a t
 
 def rounded(corners: Floats) -> Floats:
     """(M, 3) metres along the given line, x and y, for its `corners` (N, 2)."""
-    along = np.append(0.0, np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1)))
+    along = running_length(corners)
     places = np.linspace(0.0, along[-1], int(along[-1] / SPACING) + 2)
     points = np.column_stack([np.interp(places, along, axis) for axis in corners.T])
     margin = round(4 * ROUNDING / SPACING)

@@ -6,7 +6,7 @@ import numpy as np
 
 from guardian_core import messages as msg
 from guardian_core.frames import wrap_angle
-from guardian_core.numeric import Floats, clamp
+from guardian_core.numeric import Floats, clamp, running_length
 from guardian_core.pursuit import preview_distance, pursuit_curvature
 from shared_control_node.situation import Guidance
 
@@ -31,7 +31,7 @@ class Route:
         self.shift = shift
         """By which GNSS and the map together misplace the path, as far as the lane has shown."""
         corners = np.array([complex(it.pose.position.x, it.pose.position.y) for it in path.poses])
-        along = np.append(0.0, np.cumsum(np.abs(np.diff(corners))))
+        along = running_length(corners[:, None])
         self._points = np.interp(np.arange(0.0, along[-1] + 2 * SPACING, SPACING), along, corners)
         self._headings = np.unwrap(np.angle(np.diff(self._points[:-1], append=np.nan))[:-1])
         turned = np.abs(self._headings[BEND_LENGTH:] - self._headings[:-BEND_LENGTH])

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from guardian.sim.path import Path
 from guardian.sim.scenario import TownPlan
 from guardian_core.geodesy import Place
-from guardian_core.numeric import Floats
+from guardian_core.numeric import Floats, running_length
 from routing_node.lane_path import rounded
 from routing_node.roads.store import load_router
 
@@ -65,6 +65,6 @@ class Town:
 
 
 def _path(points: Floats) -> Path:
-    along = np.append(0.0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1)))
+    along = running_length(points)
     east, north = np.gradient(points, axis=0).T
     return Path(np.column_stack([along, points, np.unwrap(np.arctan2(north, east))]))

@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from guardian_core.geodesy import earth_centred
-from guardian_core.numeric import Floats, Ints
+from guardian_core.numeric import Floats, Ints, running_length
 from routing_node.roads.osm import Extract
 from routing_node.roads.turns import Stretch, allowed_turns
 
@@ -70,7 +70,7 @@ def build_graph(extract: Extract) -> RoadGraph:
     edges = _edges(extract)
     firsts = np.cumsum([0, *(len(it.nodes) for it in edges)])
     places = np.array([extract.places[node] for it in edges for node in it.nodes])
-    run = np.append(0.0, np.cumsum(np.linalg.norm(np.diff(earth_centred(places), axis=0), axis=1)))
+    run = running_length(earth_centred(places))
     stretches = [it.stretch for it in edges]
     edge_of, turns = map(np.array, allowed_turns(stretches, extract.restrictions, extract.barriers))
     turns = turns.reshape(-1, 2).astype(int)

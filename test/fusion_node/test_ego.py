@@ -90,7 +90,8 @@ def withheld_surprises(imu, fixes, withheld):
             if not withheld(time - imu[0, 0]):
                 ego.observe_fix(time, np.array([east, north]), sigma, NO_ARM)
             elif ego.located:
-                expected, covariance = ego.expected_fix(time, sigma, NO_ARM)
+                expected, slopes, noise = ego.expected_fix(time, sigma, NO_ARM)
+                covariance = slopes @ ego.covariance @ slopes.T + noise
                 surprises.append(
                     ((east, north) - expected)
                     @ np.linalg.solve(covariance, (east, north) - expected)
