@@ -1,5 +1,6 @@
 """The configuration file: the car, its sensors and every node's parameters."""
 
+import copy
 from pathlib import Path
 from typing import Any, Literal
 
@@ -78,6 +79,8 @@ class Config(Settings):
     rig: Rig | None = None
     """Likewise. A replay takes mountings from the bag unless it is given one."""
     mode: Mode = Mode.PARALLEL
+    traffic_keeps: Literal["right", "left"] = "right"
+    """The side of the road that routes take, and on which signs count."""
     inputs: Inputs = Inputs()
     devices: Devices = Devices()
     map: str | None = None
@@ -104,6 +107,10 @@ class Config(Settings):
     commissioning: Commissioning | None = None
     """Read from the file that `guardian commission` writes beside this one."""
 
+    @property
+    def kerb_side(self) -> int:
+        return 1 if self.traffic_keeps == "left" else -1
+
     def calibrated(self) -> "Config":
         """With what the rig file has measured handed to the nodes that apply it."""
         if not (rig := self.rig):
@@ -122,27 +129,32 @@ def commissioning_file(config_file: Path) -> Path:
 
 def load_config(path: Path | None = None, **chosen: Any) -> Config:
     """The file's settings, if there is one, under those `chosen` that are not None."""
-    values = settings.read(path) if path else {}
-    if path:
-        for section, key in (
-            (values, "vehicle"),
-            (values, "rig"),
-            (values, "map"),
-            (values.get("steering"), "model"),
-            (values.get("routing"), "map"),
-            (values.get("vision"), "detector"),
-        ):
-            if isinstance(section, dict) and isinstance(section.get(key), str) and section[key]:
-                beside = (path.parent / section[key]).resolve()
-                section[key] = str(beside) if beside.exists() else section[key]
-        if (record := commissioning_file(path)).is_file():
-            values["commissioning"] = settings.load(Commissioning, record)
-    values = settings.merged(values, {key: it for key, it in chosen.items() if it is not None})
+    values = _anchored(settings.read(path), path.parent) if path else {}
+    if path and (record := commissioning_file(path)).is_file():
+        values["commissioning"] = settings.load(Commissioning, record)
+    chosen = {key: it for key, it in chosen.items() if it is not None}
+    values = settings.merged(values, _anchored(chosen, Path.cwd()))
     if isinstance(vehicle := values.get("vehicle", "research"), str):
         values["vehicle"] = load_vehicle(vehicle)
     if isinstance(rig := values.get("rig"), str):
         values["rig"] = load_rig(rig)
     return settings.validate(Config, values, str(path or "the options"))
+
+
+def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """With each path made absolute, so that a run's copy of the settings works from anywhere."""
+    values = copy.deepcopy(values)
+    for section, key, names in (
+        (values, "vehicle", settings.shipped("vehicles")),
+        (values, "rig", settings.shipped("rigs")),
+        (values, "map", ()),
+        (values.get("steering"), "model", ("shipped",)),
+        (values.get("routing"), "map", ()),
+        (values.get("vision"), "detector", ()),
+    ):
+        if isinstance(section, dict) and isinstance(section.get(key), str) and section[key]:
+            section[key] = settings.anchored(section[key], folder, names)
+    return values
 
 
 def load_rig(name_or_path: str) -> Rig:

@@ -23,7 +23,7 @@ def nodes(plan: Plan, lack: str | None) -> Iterator[NodeSpec]:
             f"routing and v2x need the car's position, and there is {lack}; turn them off"
         )
     if routing.map:
-        yield NodeSpec("routing", RoutingNode, "routing", routing)
+        yield NodeSpec("routing", RoutingNode, "routing", routing, [plan.config.kerb_side])
     if (fleet := plan.config.fleet) and not plan.bags:
         if not routing.map:
             raise InputError("fleet: the car needs a route to each goal; set routing.map")

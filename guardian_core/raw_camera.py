@@ -22,8 +22,9 @@ class Frame(NamedTuple):
 class RawCameraNode(FrontCameraNode[P]):
     """It takes frames from the camera's driver, so that the control process need not relay them."""
 
-    def __init__(self, parameters: P) -> None:
+    def __init__(self, parameters: P, stamp_delay: float = 0.0) -> None:
         super().__init__(parameters)
+        self._stamp_delay = stamp_delay
         self._newest: tuple[msg.Header, msg.Image | msg.CompressedImage] | None = None
 
     @on(topics.RAW_IMAGE)
@@ -52,5 +53,7 @@ class RawCameraNode(FrontCameraNode[P]):
         header = image.header
         if abs(self.now - seconds(header.stamp)) > OTHER_CLOCK:
             header = header_at(self.now, header.frame_id)
+        elif self._stamp_delay:
+            header = header_at(seconds(header.stamp) - self._stamp_delay, header.frame_id)
         self._newest = header, image
         self.frame_arrived()

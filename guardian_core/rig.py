@@ -66,7 +66,7 @@ class Camera(Sensor):
     fov_deg: float = Field(60.0, ge=10, le=140)
     """Horizontal field of view."""
     lens: Lens | None = None
-    """From `guardian calibrate --intrinsics`, for `devices.usb_camera`, which has no other."""
+    """From `guardian calibrate --intrinsics`, for a camera whose CameraInfo is not read."""
 
     def to_base(self) -> Floats:
         return self.mount.matrix() @ rigid(OPTICAL_AXES, (0.0, 0.0, 0.0))

@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -29,19 +29,23 @@ class Settings(BaseModel):
 _Settings = TypeVar("_Settings", bound=Settings)
 
 
+def shipped(kind: str, suffix: str = ".yaml") -> dict[str, Path]:
+    return {path.stem: path for path in (CONFIG / kind).glob(f"*{suffix}")}
+
+
 def locate(kind: str, name: str, suffix: str = ".yaml") -> Path:
     """The shipped file `config/<kind>/<name><suffix>`, or else the file at the path `name`."""
-    shipped = {path.stem: path for path in (CONFIG / kind).glob(f"*{suffix}")}
-    if name in shipped:
-        return shipped[name]
+    known = shipped(kind, suffix)
+    if name in known:
+        return known[name]
     if Path(name).is_file():
         return Path(name)
-    raise InputError(f"{name}: no such file; give a path or one of {', '.join(sorted(shipped))}")
+    raise InputError(f"{name}: no such file; give a path or one of {', '.join(sorted(known))}")
 
 
-def beside(file: Path, reference: str) -> str:
-    """Resolves a path written in `file` against that file's folder; a shipped name is unchanged."""
-    return str((file.parent / reference).resolve()) if Path(reference).suffix else reference
+def anchored(reference: str, folder: Path, names: Container[str] = ()) -> str:
+    """The absolute path of a file named from within `folder`; one of `names` stays as it is."""
+    return reference if reference in names else str((folder / reference).resolve())
 
 
 def load(model: type[_Settings], path: Path) -> _Settings:
@@ -71,7 +75,10 @@ def read(path: Path) -> dict[str, Any]:
 def read_json(path: Path) -> Any:
     """A file past the limit is cut there, and so is a ValueError like any other damage."""
     with path.open("rb") as file:
-        return json.loads(file.read(MAX_FILE_BYTES))
+        try:
+            return json.loads(file.read(MAX_FILE_BYTES))
+        except RecursionError:
+            raise ValueError("nested too deeply") from None
 
 
 def load_json(model: type[_Settings], path: Path, otherwise: str) -> _Settings:

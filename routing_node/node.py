@@ -29,8 +29,10 @@ class RoutingNode(LocatedNode[RoutingParameters]):
     path = Output(topics.ROUTE)
     navigation = Output(topics.NAVIGATION)
 
-    def __init__(self, parameters: RoutingParameters) -> None:
+    def __init__(self, parameters: RoutingParameters, kerb_side: int) -> None:
+        """`kerb_side` is 1 where traffic keeps left, and -1 where it keeps right."""
         super().__init__(parameters)
+        self._lane_offset = kerb_side * parameters.lane_offset
         router = load_router(Path(parameters.map), parameters.vehicle, "fastest", "dijkstra")
         self._navigator = Navigator(router)
         self._refusal = ""
@@ -103,7 +105,7 @@ class RoutingNode(LocatedNode[RoutingParameters]):
             line = np.vstack([line, line])
         middle = rounded(self.origin.offsets(line[:, :2]))
         edges = np.searchsorted(route.edge_ends[:-1], middle[:, 0])
-        left = self.parameters.lane_offset * self._navigator.two_way(route.edges)[edges]
+        left = self._lane_offset * self._navigator.two_way(route.edges)[edges]
         points = beside(middle[:, 1:], left).astype(np.float32)
         near = middle[:, 0] < along + FINE_LENGTH
         parts = (points[near], FINE), (points[~near], COARSE)

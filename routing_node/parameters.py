@@ -13,5 +13,5 @@ class RoutingParameters(Settings):
     vehicle: Literal["taxi", "bus"] = "taxi"
     goal: tuple[float, float] | None = None
     """Latitude and longitude to make for from the start."""
-    lane_offset: float = Field(-1.75, ge=-10, le=10)
-    """m left of the middle of a two-way road. Positive where traffic keeps left."""
+    lane_offset: float = Field(1.75, ge=0, le=10)
+    """m from the middle of a two-way road, on the side of `traffic_keeps`."""

@@ -123,10 +123,10 @@ def load_vehicle(name_or_path: str) -> Vehicle:
 def _inherited(path: Path, depth: int) -> dict[str, Any]:
     values = settings.read(path)
     if isinstance(can := values.get("can"), dict) and isinstance(can.get("dbc"), str):
-        can["dbc"] = settings.beside(path, can["dbc"])
+        can["dbc"] = settings.anchored(can["dbc"], path.parent, settings.shipped("dbc", ".dbc"))
     if "based_on" not in values:
         return values
     if depth == 0:
         raise InputError(f"{path}: based_on goes round in a circle; base it on a shipped vehicle")
-    base = settings.locate("vehicles", settings.beside(path, str(values.pop("based_on"))))
-    return settings.merged(_inherited(base, depth - 1), values)
+    base = settings.anchored(str(values.pop("based_on")), path.parent, settings.shipped("vehicles"))
+    return settings.merged(_inherited(settings.locate("vehicles", base), depth - 1), values)

@@ -87,7 +87,8 @@ def applied(rig: Rig, quantities: Iterable[Quantity]) -> Rig:
     """Sensors that share a frame move together."""
     values: dict[str, Any] = rig.model_dump(mode="json")
     main = (values[key] for key in ("camera", "lidar", "imu", "gnss"))
-    sensors = [*filter(None, main), *values["others"], *values["other_cameras"]]
+    further = ("scanners", "ultrasound", "others", "other_cameras")
+    sensors = [*filter(None, main), *(it for key in further for it in values[key])]
     for it in (it for it in quantities if it.sigma is not None):
         if it.name in Chassis.model_fields:
             values[CHASSIS][it.name] = it.after

@@ -18,7 +18,7 @@ def chosen_config(
 ) -> Config:
     from guardian.config import load_config
 
-    return load_config(file, steering=model and {"model": str(Path(model).resolve())}, **chosen)
+    return load_config(file, steering=model and {"model": str(model)}, **chosen)
 
 
 def recording_config(

@@ -1,6 +1,7 @@
 """Simulated planar scanners and ultrasound. They see boxes, and never the ground."""
 
 import math
+from dataclasses import fields
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from guardian_core.rig import Ranger
 
 RANGE_NOISE = 0.015  # m
 NEAREST = 0.05  # m
+# Humble's Range has no such field.
+_VARIANCE = [RANGE_NOISE**2 for it in fields(msg.Range) if it.name == "variance"]
 
 
 class SimulatedRanger:
@@ -30,7 +33,7 @@ class SimulatedRanger:
         """Of the nearest thing in its cone, whatever that is made of and however it is turned."""
         nearest, reach = float(self._ranges(body_to_world).min()), self._sensor.reach
         cone = msg.Range.ULTRASOUND, 2 * self._half, NEAREST, reach
-        return msg.Range(header, *cone, min(nearest, reach), RANGE_NOISE**2)
+        return msg.Range(header, *cone, min(nearest, reach), *_VARIANCE)
 
     def _ranges(self, body_to_world: Floats) -> Floats:
         pose = body_to_world @ self._mount

@@ -231,5 +231,5 @@ def load_scenario(name_or_path: str) -> Scenario:
     scenario = settings.load(Scenario, path)
     if not (town := scenario.road.town):
         return scenario
-    town = town.model_copy(update={"map": settings.beside(path, town.map)})
+    town = town.model_copy(update={"map": settings.anchored(town.map, path.parent)})
     return scenario.model_copy(update={"road": scenario.road.model_copy(update={"town": town})})

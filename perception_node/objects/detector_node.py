@@ -19,8 +19,8 @@ class DetectorNode(RawCameraNode[VisionParameters]):
 
     detections = Output(topics.DETECTIONS)
 
-    def __init__(self, parameters: VisionParameters, folder: Path) -> None:
-        super().__init__(parameters)
+    def __init__(self, parameters: VisionParameters, folder: Path, stamp_delay: float) -> None:
+        super().__init__(parameters, stamp_delay)
         self._detector = Detector(folder)
         self._began = -math.inf
 

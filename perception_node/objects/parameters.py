@@ -15,7 +15,5 @@ class VisionParameters(Settings):
     signs: bool = False
     """Read stop and speed-limit signs."""
     sign_unit: Literal["km/h", "mph"] = "km/h"
-    traffic_keeps: Literal["right", "left"] = "right"
-    """Only signs on this side of the car count."""
     limit_lasts: float = Field(1000.0, ge=50, le=100_000)
     """m after its sign at which a limit is forgotten, as the signs that end one are not read."""

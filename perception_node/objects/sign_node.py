@@ -24,10 +24,10 @@ class SignNode(RawCameraNode[VisionParameters]):
 
     signs = Output(topics.SIGNS)
 
-    def __init__(self, parameters: VisionParameters) -> None:
-        super().__init__(parameters)
+    def __init__(self, parameters: VisionParameters, kerb_side: int, stamp_delay: float) -> None:
+        """`kerb_side` is 1 where traffic keeps left, and -1 where it keeps right."""
+        super().__init__(parameters, stamp_delay)
         self._motion = RecentMotion()
-        kerb_side = 1 if parameters.traffic_keeps == "left" else -1
         self._memory = SignMemory(kerb_side, parameters.limit_lasts)
 
     def warm_up(self) -> None:

@@ -30,7 +30,7 @@ class SurroundNode(RawCameraNode[NoParameters]):
     def __init__(self, parameters: NoParameters, body: Body, cameras: Sequence[Camera]) -> None:
         super().__init__(parameters)
         self._body = body
-        self._cameras = {it.frame.lstrip("/"): CameraGeometry.ideal(it) for it in cameras}
+        self._cameras = {it.frame.lstrip("/"): CameraGeometry.of(it) for it in cameras}
         self._others: dict[str, tuple[float, msg.Image | msg.CompressedImage]] = {}
         self._front: tuple[float, Frame] | None = None
         self._front_arrived = 0.0

@@ -44,6 +44,17 @@ def test_a_path_in_a_file_is_relative_to_that_file(tmp_path):
     assert load_config(tmp_path / "c.yaml").vehicle.car.authority.braking == 3
 
 
+def test_what_lies_in_the_working_folder_never_stands_in_for_it(tmp_path, monkeypatch):
+    (tmp_path / "car/research").mkdir(parents=True)
+    (tmp_path / "slow.yaml").write_text("based_on: research")
+    monkeypatch.chdir(tmp_path)
+    (file := tmp_path / "car/c.yaml").write_text("vehicle: slow.yaml")
+    with pytest.raises(InputError, match=r"car/slow\.yaml: no such file"):
+        load_config(file)
+    file.write_text("vehicle: research")
+    assert load_config(file, map="town").map == str(tmp_path / "town")
+
+
 @pytest.mark.parametrize("vehicle", ["research", "toyota_rav4", "interceptor"])
 def test_a_saved_configuration_loads_unchanged(tmp_path, vehicle):
     config = load_config(vehicle=vehicle, rig="light")

@@ -15,6 +15,7 @@ from guardian_core.car import Body
 from guardian_core.frames import mounting_message, planar_pose
 from guardian_core.images import image_message, image_pixels, jpeg_message
 from guardian_core.node import NoParameters
+from guardian_core.rig import Lens
 from guardian_core.stamps import header_at
 from perception_node.surround.node import SurroundNode
 from perception_node.surround.views import AHEAD, ASIDE, CELL
@@ -100,3 +101,18 @@ def test_a_car_with_other_cameras_gets_the_views_away_from_control(tmp_path):
     graph = {it.name: it for it in build_graph(Plan(config, tmp_path, car_wiring(config)))}
     assert graph["surround"].process == "extras"
     assert not {"detector", "signs"} & set(graph)
+
+
+def test_a_measured_lens_counts_for_more_than_the_stated_field_of_view(shots, node):
+    cameras = []
+    for camera in RIG.other_cameras:
+        (fx, _, cx), (_, fy, cy), _ = shots[camera][0].intrinsics
+        lens = Lens(fx=fx, fy=fy, cx=cx, cy=cy)
+        cameras.append(camera.model_copy(update={"fov_deg": 30, "lens": lens}))
+    measured = connected(SurroundNode(NoParameters(), Body(), cameras))
+    for camera in cameras:
+        pixels = next(it for known, (_, it) in shots.items() if known.frame == camera.frame)
+        measured.handle_other_compressed_image(jpeg_message(header_at(100.0, camera.frame), pixels))
+    node.draw()
+    measured.draw()
+    np.testing.assert_array_equal(measured.left_mirror[0].data, node.left_mirror[0].data)
