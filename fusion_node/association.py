@@ -20,6 +20,7 @@ GATE = 13.8  # chi-squared with two degrees of freedom, at 99.9%
 NO_MATCH = 1e6
 SPARE = 0.4  # m by which a part may stand out of its whole
 CAR_WIDTH, WIDER = 1.5, 0.15  # m; what already shows its full width has no part out to the side
+BUS_WIDTH = 2.6  # m; parts that join to more were fitted askew, or are of two things
 SLIVER, SLIGHT, UPRIGHT, TALLEST = 0.15, 0.9, 0.85, 2.05  # m long and high, of a person
 FACING = 0.97  # the cosine of an axis to the line of sight, with which the near end is a real face
 FAR_END = 0.2  # of a change in its length then casts doubt on its motion
@@ -54,7 +55,7 @@ def compare(predicted: Floats, spreads: Floats, boxes: Floats) -> tuple[Floats, 
                 shifts[i, j] = (
                     cos * along - sin * across,
                     sin * along + cos * across,
-                    math.hypot(grown, widened),
+                    math.sqrt(grown**2 + widened**2 + _twist(old, new) ** 2),
                 )
     return costs, shifts
 
@@ -74,6 +75,14 @@ def _shift(centre_moved: float, old: Floats, new: Floats, axis: float) -> tuple[
     if abs(away) > FACING and min(old[HEIGHT], new[HEIGHT]) > UPRIGHT:
         return centre_moved - math.copysign(1.0, away) * growth, FAR_END * abs(growth)
     return math.copysign(max(abs(centre_moved) - abs(growth), 0.0), centre_moved), abs(growth)
+
+
+@kernel
+def _twist(old: Floats, new: Floats) -> float:
+    """m by which the corners have swung. Those of a box fitted askew are not its object's."""
+    if could_be_person(old) and could_be_person(new):
+        return 0.0
+    return min(old[LENGTH], new[LENGTH], CAR_WIDTH) * abs(math.sin(2 * (new[YAW] - old[YAW]))) / 2
 
 
 @kernel
@@ -127,13 +136,14 @@ def reunited(boxes: Floats, known: Floats) -> Floats:
             size[k] = high - low
         widest = max(whole[WIDTH], part[WIDTH])
         stepping_out = could_be_person(whole) or could_be_person(part)
-        if stepping_out and widest > CAR_WIDTH and size.min() > widest + WIDER:
+        bulges = stepping_out and widest > CAR_WIDTH and size.min() > widest + WIDER
+        if bulges or size.min() > BUS_WIDTH:
             continue
         whole[:2] += middle
         whole[YAW:CUT_X] = (
-            yaw,
-            size[0],
-            size[1],
+            yaw + (size[1] > size[0]) * math.pi / 2,
+            size.max(),
+            size.min(),
             max(whole[HEIGHT], part[HEIGHT]),
             whole[POINTS] + part[POINTS],
         )

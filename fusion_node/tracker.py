@@ -14,7 +14,9 @@ from fusion_node.association import (
     NO_MATCH,
     POINTS,
     POSITION_SIGMA,
+    SLIGHT,
     SLIVER,
+    WIDTH,
     compare,
     could_be_person,
     reunited,
@@ -25,7 +27,8 @@ from guardian_core.probability import bayes
 
 LEAST_DRIFT, MOST_DRIFT = 1.0, 2.0  # m/s by which a velocity changes in a second
 WALKING_SPEED, WHEELED_SPEED = 2.0, 4.0  # m/s
-TURN_GAIN, TURNING_SPEED = 2.0, 2.5  # 1/s, and the m/s below which a direction is too noisy
+TURN_GAIN, TURNING_SPEED = 0.8, 2.5  # 1/s, and the m/s below which a direction is too noisy
+HARDEST_CORNERING = 2.8  # m/s^2 that a turn is foreseen to go on at
 ACCELERATION_LAG = 0.25  # s over which changes of speed are averaged
 FIRST_SPEED_SIGMA = 8.0  # m/s
 FRAGMENT_SPEED_SIGMA = 1.0  # m/s from the object that a new box has split off
@@ -46,6 +49,7 @@ CHANCE_PAIRING = (
 CROSSING_SPEED = 6.0  # m/s
 SPEED_PER_METRE = 40.0  # m/s for each metre of a box, above which no road user is so small
 WALL_HEIGHT = 2.15  # m
+CREEP_PER_CHANGE, FASTEST_CREEP = 10.0, 2.2  # m/s for each m by which a box changes, and m/s
 MOVING_PRIOR, WALKING_PRIOR = 0.1, 0.4
 UNDERGROWTH_HEIGHT, UNDERGROWTH_CHANGE = 1.0, 0.5  # m, and m by which its box changes in a scan
 
@@ -58,6 +62,7 @@ TRACK = np.dtype(
         ("turn_rate", np.float64),
         ("acceleration", np.float64),
         ("existence", np.float64),
+        ("moving", np.float64),  # set in `estimates` only
         ("sightings", np.uint32),
         ("unsteadiness", np.float64),  # m by which its box usually changes
     ]
@@ -76,6 +81,7 @@ class Tracker:
         speeds = np.hypot(*self.tracks["velocity"].T)
         any_way = np.clip(20 * self.tracks["unsteadiness"], LEAST_DRIFT, MOST_DRIFT)
         # What has wheels changes its speed more readily than its direction.
+        any_way[(speeds > TURNING_SPEED) & (self.tracks["box"][:, LENGTH] > SLIGHT)] = LEAST_DRIFT
         lengthways = (
             self.tracks["velocity"]
             * (MOST_DRIFT / np.maximum(speeds, WHEELED_SPEED) * (speeds > WALKING_SPEED))[:, None]
@@ -108,7 +114,8 @@ class Tracker:
         evidence = np.where(excused, 1.0, 1 - DETECTION_RATE)
         evidence[rows] = _likelihood_ratio(boxes[columns])
         seen, (shift, change) = tracks[rows], np.split(shifts[rows, columns], [2], axis=1)
-        seen["unsteadiness"] += 0.3 * (np.minimum(change[:, 0], 1.0) - seen["unsteadiness"])
+        weights = np.maximum(1 / seen["sightings"], 0.3)  # a plain mean, while it is young
+        seen["unsteadiness"] += weights * (np.minimum(change[:, 0], 1.0) - seen["unsteadiness"])
         noise = (POSITION_SIGMA**2 + np.minimum(change, 1.0)[:, :, None] ** 2 / 2) * np.eye(2)
         seen["box"] = boxes[columns]
         seen["box"][:, :2] -= shift
@@ -175,13 +182,18 @@ class Tracker:
         # A shadow sweeping along a wall or a parked car leaves a sliver that seems to race.
         size = np.maximum(boxes[:, LENGTH], SLIVER)
         rigid /= 1 + (np.hypot(*tracks["velocity"].T) / (SPEED_PER_METRE * size)) ** 6
+        # A car's outline that comes and goes shifts by more than a creeping car would.
+        creep = np.minimum(CREEP_PER_CHANGE * tracks["unsteadiness"], FASTEST_CREEP)
+        creep *= boxes[:, WIDTH] > SLIGHT
+        rigid /= 1 + (creep / np.maximum(np.abs(travel), 1e-3)) ** 6
         priors = [(MOVING_PRIOR, WALKING_PRIOR)[could_be_person(box)] for box in tracks["box"]]
         moving = rigid * bayes(np.array(priors), odds)
         # It moves at this velocity or not at all, and the covariance covers both.
         either = tracks["velocity"] * np.sqrt(moving * (1 - moving))[:, None]
         tracks["velocity"] *= moving[:, None]
-        scales = np.column_stack([np.ones((len(tracks), 2)), moving, moving]) ** 0.5
-        tracks["covariance"] *= scales[:, :, None] * scales[:, None, :]
+        tracks["moving"] = moving
+        tracks["covariance"][:, 2:] *= moving[:, None, None]
+        tracks["covariance"][:, :2, 2:] *= moving[:, None, None]
         tracks["covariance"][:, 2:, 2:] += either[:, :, None] * either[:, None, :]
         return tracks
 
@@ -228,9 +240,9 @@ def _corrected(tracks: Tracks, slopes: Floats, errors: Floats, noise: Floats) ->
     before = tracks["velocity"] @ (1, 1j)
     turning = (np.abs(before) > TURNING_SPEED) & (tracks["sightings"] >= ESTABLISHED)
     veer = np.angle((before + steps[:, 2:] @ (1, 1j)) * before.conj())
-    tracks["turn_rate"] = turning * np.clip(
-        0.93 * tracks["turn_rate"] + TURN_GAIN * veer, -0.7, 0.7
-    )
+    most = HARDEST_CORNERING / np.maximum(np.abs(before), WHEELED_SPEED)
+    rate = 0.93 * tracks["turn_rate"] + TURN_GAIN * veer
+    tracks["turn_rate"] = turning * np.clip(rate, -most, most)
     tracks["velocity"] += steps[:, 2:]
     faster = np.hypot(*tracks["velocity"].T) - np.abs(before)
     tracks["acceleration"] += turning * faster / ACCELERATION_LAG

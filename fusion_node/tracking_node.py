@@ -132,15 +132,15 @@ def _in_odom(obstacles: Floats, free_ranges: Floats, motion: Motion) -> Floats:
 
 def _track_messages(tracks: Tracks, classifier: Classifier) -> list[msg.Track]:
     covariances = tracks["covariance"].reshape(-1, 16)
-    names = "id", "box", "velocity", "acceleration", "existence"
+    names = "id", "box", "velocity", "acceleration", "existence", "moving"
     rows = zip(*(tracks[name].tolist() for name in names), covariances, strict=True)
     messages = []
-    for number, box, (vx, vy), acceleration, existence, covariance in rows:
+    for number, box, (vx, vy), acceleration, existence, moving, covariance in rows:
         x, y, yaw, length, width, height, points, *_ = box
         by_size = _label(length, width, height, math.hypot(vx, vy)) if points else "unknown"
         label = classifier.label(number, by_size)
         shape = (wrap_angle(yaw), vx, vy, acceleration, length, width, height)
-        messages.append(msg.Track(number, x, y, *shape, covariance, existence, label))
+        messages.append(msg.Track(number, x, y, *shape, covariance, existence, moving, label))
     return messages
 
 
@@ -149,7 +149,7 @@ def _structure(
 ) -> msg.Track:
     """A piece of a wall is certain and still. It has no identity: each scan cuts pieces anew."""
     shape = (yaw, 0.0, 0.0, 0.0, length, width, height)
-    return msg.Track(0, x, y, *shape, _STRUCTURE_COVARIANCE, 1.0, "structure")
+    return msg.Track(0, x, y, *shape, _STRUCTURE_COVARIANCE, 1.0, 0.0, "structure")
 
 
 def _label(length: float, width: float, height: float, speed: float) -> str:

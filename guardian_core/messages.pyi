@@ -527,6 +527,7 @@ class Track:
     height: float
     covariance: NDArray[Any]
     existence: float
+    moving: float
     label: str
 
 @dataclass

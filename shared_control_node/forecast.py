@@ -19,12 +19,13 @@ ONCOMING_TIME = 1.5  # s to a meeting; further off, traffic follows a road that 
 STEERING_TIME = 0.8  # s; its driver corrects the wobbles that the tracker is unsure of
 OUT_OF_REACH = 6.0  # m beside the road's arc
 YIELDING_TIME, YIELDING_ROOM = 1.5, 10.0  # s and m further out, from which cross traffic may stop
+UNLIKELY = 0.05  # the chance below which a track's moving, or its standing, is not planned for
 WIDEST = 2.0  # m; an oncoming box that seems any wider lies askew to the arc, and not to its lane
 
 # The columns of `track_rows`. In `on_road`, x is along the road and y is left of it.
-X, Y, VX, VY, LENGTH, WIDTH, YAW, ACCELERATION, HEIGHT, EXISTENCE, ID, PERSON = range(12)
-X_SPREAD, Y_SPREAD = 12, 15  # each: the variance of position, its covariance, that of velocity
-COLUMNS = 18
+X, Y, VX, VY, LENGTH, WIDTH, YAW, ACCELERATION, HEIGHT, EXISTENCE, ID, PERSON, MOVES = range(13)
+X_SPREAD, Y_SPREAD = 13, 16  # each: the variance of position, its covariance, that of velocity
+COLUMNS = 19
 
 # The last axis of a forecast.
 ALONG, LEFT, ALONG_SIGMA, LEFT_SIGMA, SPEED = range(5)
@@ -35,7 +36,7 @@ def track_rows(tracks: Sequence[msg.Track]) -> Floats:
     if tracks:
         rows[:, :X_SPREAD] = [
             (it.x, it.y, it.vx, it.vy, it.length, it.width, it.yaw, it.acceleration, it.height,
-             it.existence, it.id, it.label in ("pedestrian", "cyclist"))
+             it.existence, it.id, it.label in ("pedestrian", "cyclist"), it.moving)
             for it in tracks
         ]  # fmt: skip
         rows[:, X_SPREAD:] = np.array([it.covariance for it in tracks])[:, [0, 2, 10, 5, 7, 15]]
@@ -68,6 +69,32 @@ def moved_on(tracks: Floats, age: float, speed: float, yaw_rate: float) -> Float
         it[VX], it[VY] = cos * it[VX] + sin * it[VY], cos * it[VY] - sin * it[VX]
         it[YAW] -= yaw_rate * age
     return moved
+
+
+@kernel
+def hypotheses(tracks: Floats) -> Floats:
+    """A track that may or may not be moving becomes two, which share its existence.
+
+    As one Gaussian, a slim chance of a high speed would seem a fair chance of a low one, and
+    anything beside the road would seem likely to creep into it. A person stays one, as somebody who
+    stands may step out at any pace.
+    """
+    rows, count = np.empty((2 * len(tracks), COLUMNS)), 0
+    for it in tracks:
+        chance = 1.0 if it[PERSON] else it[MOVES]
+        for moves, share in ((False, 1 - chance), (True, chance)):
+            if share < UNLIKELY:
+                continue
+            row, count = rows[count], count + 1
+            for column in range(COLUMNS):
+                row[column] = it[column]
+            row[EXISTENCE] *= share if share <= 1 - UNLIKELY else 1.0
+            scale = 1 / chance if moves else 0.0
+            for velocity, spread in ((VX, X_SPREAD), (VY, Y_SPREAD)):
+                row[velocity] *= scale
+                row[spread + 1] *= scale
+                row[spread + 2] = row[spread + 2] * scale - (1 - chance) * row[velocity] ** 2
+    return rows[:count]
 
 
 @kernel

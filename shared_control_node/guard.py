@@ -159,7 +159,7 @@ class Guard:
         model = surroundings.car_on(road, situation, car, beliefs.road.grip)
         powers = surroundings.powers_over(request, car, model)
         seen = fc.track_rows([]) if situation.tracks is None else situation.tracks
-        tracks = fc.on_road(seen, road.curvature, road.heading, ego.speed)
+        tracks = fc.on_road(fc.hypotheses(seen), road.curvature, road.heading, ego.speed)
         steps = surroundings.steps_to_stop(model, powers, parameters.planner.reserve)
         occluders = surroundings.count_occluders(tracks, 2 * ego.speed + 2 * car.body.front)
         detector = Detector.given(parameters.detector, beliefs, occluders)

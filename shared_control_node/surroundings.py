@@ -85,7 +85,8 @@ def count_occluders(tracks: Floats, within: float) -> int:
     for it in tracks:
         hides = it[fc.HEIGHT] > HIDING_HEIGHT and max(it[fc.LENGTH], it[fc.WIDTH]) > HIDING_LENGTH
         beside = 1.0 < abs(it[fc.Y]) - it[fc.WIDTH] / 2 < HIDING_WITHIN
-        count += hides and beside and abs(it[fc.VX]) < fc.MOVING and 0 < it[fc.X] < within
+        still = abs(it[fc.VX]) < fc.MOVING and it[fc.EXISTENCE] > 0.5
+        count += hides and beside and still and 0 < it[fc.X] < within
     return count
 
 

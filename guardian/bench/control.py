@@ -84,4 +84,5 @@ def _track(rng: np.random.Generator, number: int, speed: float, in_lane: bool) -
     if in_lane:
         x, y, vx = 6 + speed * rng.uniform(0.5, 2.0), rng.uniform(-1.5, 1.5), 0.0
     covariance = np.diag([0.01, 0.01, *[0.25 if vx else 0.01] * 2]).ravel()
-    return msg.Track(number + 1, x, y, 0.0, vx, 0.0, 0.0, length, width, 1.5, covariance, 0.99, "")
+    shape, moving = (length, width, 1.5), 1.0 if vx else rng.uniform(0.0, 0.1)
+    return msg.Track(number + 1, x, y, 0.0, vx, 0.0, 0.0, *shape, covariance, 0.99, moving, "")

@@ -11,4 +11,5 @@ float64 width
 float64 height
 float64[16] covariance  # of x, y, vx, vy; row-major
 float64 existence       # probability that the object is real
+float64 moving          # probability that it moves at all; velocity and covariance span both cases
 string label            # from size and camera: vehicle, cyclist, pedestrian, structure or unknown

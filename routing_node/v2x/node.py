@@ -82,7 +82,7 @@ class V2xNode(LocatedNode[V2xParameters]):
         covariance = np.diag(np.repeat([it.sigma**2 + self._sigma**2, SPEED_SIGMA**2], 2)).ravel()
         shape = it.length, it.width, 1.5
         return msg.Track(
-            it.station, x, y, yaw, vx, vy, 0.0, *shape, covariance, CREDENCE, "vehicle"
+            it.station, x, y, yaw, vx, vy, 0.0, *shape, covariance, CREDENCE, 1.0, "vehicle"
         )
 
     def _red_light(self) -> float:

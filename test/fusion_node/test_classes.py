@@ -13,7 +13,7 @@ STILL, EYE = Motion(0, 0, 0, 0, 0), 1.3
 
 
 def track(number, x, y):
-    return msg.Track(number, x, y, 0.0, 0.0, 0.0, 0.0, 0.5, 0.6, 1.8, np.zeros(16), 0.9, "")
+    return msg.Track(number, x, y, 0.0, 0.0, 0.0, 0.0, 0.5, 0.6, 1.8, np.zeros(16), 0.9, 0.0, "")
 
 
 def seen(time, label, x, y, calibrated=True):

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import piqp
@@ -11,6 +12,7 @@ from guardian_core import messages as msg
 from guardian_core.car import Authority, Car
 from guardian_core.frames import planar_pose, yaw_quaternion
 from guardian_core.modes import Mode
+from shared_control_node import forecast as fc
 from shared_control_node.beliefs import RoadCondition, Signs
 from shared_control_node.controller import Controller, ControlParameters
 from shared_control_node.forecast import ROAD_SIGMAS, track_rows
@@ -28,7 +30,7 @@ def track(
 ):
     shape, covariance = (length, width, 1.5), np.diag([sigma**2, sigma**2, 0, 0]).ravel()
     x = BUMPER + gap + length / 2
-    return msg.Track(1, x, y, 0.0, vx, vy, -braking, *shape, covariance, existence, "")
+    return msg.Track(1, x, y, 0.0, vx, vy, -braking, *shape, covariance, existence, 1.0, "")
 
 
 def manoeuvre(mean, weight=1.0):
@@ -264,3 +266,23 @@ def test_it_never_adds_speed_nor_exceeds_its_authority_nor_acts_in_manual_mode(
     assert mode is Mode.PARALLEL or (curvature, acceleration) == (None, None)
     assert acceleration is None or -9 <= acceleration < driver[1]
     assert curvature is None or abs(curvature) * speed**2 < 6.01
+
+
+def perhaps_moving(chance, vy, gap=20.0, y=-3.2):
+    """As the tracker reports a parked car whose box has jumped: both cases in one Gaussian."""
+    it = track(gap, y=y, vy=chance * vy)
+    it.covariance[15] = chance * 0.3**2 + chance * (1 - chance) * vy**2
+    return replace(it, moving=chance)
+
+
+def test_a_track_that_may_be_moving_is_planned_for_as_both():
+    still, moving = fc.hypotheses(track_rows([perhaps_moving(0.3, 2.0)]))
+    columns = [fc.EXISTENCE, fc.VY, fc.Y_SPREAD + 2]
+    assert still[columns] == pytest.approx([0.7, 0.0, 0.0])
+    assert moving[columns] == pytest.approx([0.3, 2.0, 0.3**2])
+
+
+@pytest.mark.parametrize("chance", [0.02, 0.1, 0.4])
+def test_what_is_clear_if_still_is_no_likelier_to_be_hit_than_to_be_moving(chance):
+    evidence = decide([perhaps_moving(chance, 4.0, gap=10.0)], road=ROAD).verdict.audit.evidence
+    assert evidence == pytest.approx(chance, abs=0.03)
