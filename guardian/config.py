@@ -127,18 +127,26 @@ def commissioning_file(config_file: Path) -> Path:
     return config_file.with_suffix(".commissioning.yaml")
 
 
-def load_config(path: Path | None = None, **chosen: Any) -> Config:
-    """The file's settings, if there is one, under those `chosen` that are not None."""
-    values = _anchored(settings.read(path), path.parent) if path else {}
-    if path and (record := commissioning_file(path)).is_file():
-        values["commissioning"] = settings.load(Commissioning, record)
+def load_config(path: Path | None = None, recorded: Path | None = None, **chosen: Any) -> Config:
+    """A recording's own file, under the file at `path`, under those `chosen` that are not None."""
+    values: dict[str, Any] = {}
+    for file in filter(None, (recorded, path)):
+        values = _changed(values, _anchored(settings.read(file), file.parent))
+        if (record := commissioning_file(file)).is_file():
+            values["commissioning"] = settings.load(Commissioning, record)
     chosen = {key: it for key, it in chosen.items() if it is not None}
-    values = settings.merged(values, _anchored(chosen, Path.cwd()))
+    values = _changed(values, _anchored(chosen, Path.cwd()))
     if isinstance(vehicle := values.get("vehicle", "research"), str):
         values["vehicle"] = load_vehicle(vehicle)
     if isinstance(rig := values.get("rig"), str):
         values["rig"] = load_rig(rig)
-    return settings.validate(Config, values, str(path or "the options"))
+    return settings.validate(Config, values, str(path or recorded or "the options"))
+
+
+def _changed(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Half of one car and half of another would be no car, so those parts are replaced whole."""
+    wholes = {key: changes[key] for key in ("vehicle", "rig", "commissioning") if key in changes}
+    return settings.merged(values, changes) | wholes
 
 
 def _anchored(values: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from guardian.cli import options
 
@@ -13,9 +13,7 @@ if TYPE_CHECKING:
     from guardian.plan import Plan
 
 
-def chosen_config(
-    file: Path | None, model: str | Path | None = None, **chosen: str | Path | None
-) -> Config:
+def chosen_config(file: Path | None, model: str | Path | None = None, **chosen: Any) -> Config:
     from guardian.config import load_config
 
     return load_config(file, steering=model and {"model": str(model)}, **chosen)
@@ -24,14 +22,16 @@ def chosen_config(
 def recording_config(
     bags: tuple[Path, ...], file: Path | None, **chosen: str | Path | None
 ) -> Config:
-    """A run, or an imported bag, knows its own car."""
+    """A run, or an imported bag, knows its own car, and `file` changes only what it names."""
     from guardian.config import FILE_NAME
+    from guardian_core import settings
 
-    if file or not (bags[0] / FILE_NAME).is_file():
-        return chosen_config(file, **chosen)
-    config = chosen_config(bags[0] / FILE_NAME, **chosen)
-    if config.mode == "manual" and not chosen.get("mode"):  # or there would be nothing to assess
-        return chosen_config(bags[0] / FILE_NAME, **chosen | {"mode": "parallel"})
+    own = bags[0] / FILE_NAME
+    chosen["recorded"] = own if own.is_file() else None
+    config = chosen_config(file, **chosen)
+    asked_for = chosen.get("mode") or (file and "mode" in settings.read(file))
+    if config.mode == "manual" and not asked_for:  # or there would be nothing to assess
+        return chosen_config(file, **chosen | {"mode": "parallel"})
     return config
 
 

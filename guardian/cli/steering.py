@@ -101,9 +101,8 @@ def evaluate(bags: tuple[Path, ...], model: Path | None, approve: bool, as_json:
         "passed": not result.shortfalls,
         "shortfalls": result.shortfalls,
     }
-    options.show(
-        scores | extras, as_json, *(f"{name:24} {value}" for name, value in scores.items()), verdict
-    )
+    lines = [f"{name:24} {value}" for name, value in scores.items() if value is not None]
+    options.show(scores | extras, as_json, *lines, verdict)
     return approve and bool(result.shortfalls)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from guardian.cli.common import recording_config
 from guardian.config import load_config
 from guardian_core import messages, settings
 from guardian_core.errors import InputError
@@ -42,6 +43,19 @@ def test_a_path_in_a_file_is_relative_to_that_file(tmp_path):
     (tmp_path / "slow.yaml").write_text("based_on: research\ncar: {authority: {braking: 3}}")
     (tmp_path / "c.yaml").write_text("vehicle: slow.yaml")
     assert load_config(tmp_path / "c.yaml").vehicle.car.authority.braking == 3
+
+
+def test_a_file_changes_only_what_it_names_of_a_recordings_own_settings(tmp_path):
+    own = load_config(vehicle="toyota", mode="manual", sensors={"nearest_return": 2.3})
+    settings.save(own, tmp_path / "config.yaml")
+    (file := tmp_path / "c.yaml").write_text("sensors: {max_delay: 0.2}")
+    config = recording_config((tmp_path,), file)
+    assert (config.sensors.nearest_return, config.sensors.max_delay) == (2.3, 0.2)
+    assert (config.vehicle, config.mode) == (own.vehicle, "parallel")
+
+    other = load_config(vehicle="research", mode="manual")
+    settings.save(other, file)
+    assert recording_config((tmp_path,), file) == other
 
 
 def test_what_lies_in_the_working_folder_never_stands_in_for_it(tmp_path, monkeypatch):
