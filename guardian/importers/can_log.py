@@ -32,7 +32,7 @@ def import_can(source: Path, out: Path) -> None:
     """Each frame's bus is its channel's number: can0, and Vector's channel 1, are bus 0."""
     with BagWriter(out) as bag:
         time = None
-        for time, batch in batches(progress(_read(source), "importing")):
+        for time, batch in batches(progress(read_log(source), "importing")):
             bag.write(topics.CAN_FRAMES, time, batch)
     if time is None:
         raise InputError(f"{source}: no CAN frames; give a candump -L, ASC or BLF log")
@@ -49,7 +49,7 @@ def batches(
             yield end, msg.CanFrameArray(header_at(end, ""), some)
 
 
-def _read(source: Path) -> Iterator[tuple[float, Frame, bool]]:
+def read_log(source: Path) -> Iterator[tuple[float, Frame, bool]]:
     count = 0
     try:
         _check_lines(source)

@@ -1,12 +1,15 @@
 """One CAN message's quantities, to and from its bytes."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from guardian_core import messages as msg
 from guardian_core.numeric import clamp
 from vehicle_node.bus.checksums import CHECKSUMS
 from vehicle_node.bus.layout import Layout, Quantity
+
+Decoded = tuple[Mapping[str, float], int]
+"""The quantities, and the counter."""
 
 
 class Frame(NamedTuple):
@@ -37,9 +40,16 @@ class Codec:
         }
         counter = self.framing.counter
         self.counter_modulus = 2 ** self._signals[counter].length if counter else 1
+        self._last_frame: Frame | None = None
+        self._last: Decoded | None = None
 
-    def decode(self, frame: Frame) -> tuple[dict[str, float], int] | None:
-        """The quantities and the counter, or None if the frame is corrupt."""
+    def decode(self, frame: Frame) -> Decoded | None:
+        """None if the frame is corrupt."""
+        if frame != self._last_frame:  # switches and states repeat themselves nearly always
+            self._last_frame, self._last = frame, self._decode(frame)
+        return self._last
+
+    def _decode(self, frame: Frame) -> Decoded | None:
         data = frame.data
         if self._checksum:
             if len(data) != self._definition.length or not data.endswith(
@@ -48,10 +58,10 @@ class Codec:
                 return None
         elif len(data) < self._definition.length:  # some logs drop trailing zeros
             data = data.ljust(self._definition.length, b"\0")
-        signals = cast(dict[str, float], self._definition.decode_simple(data, decode_choices=False))
+        signals: dict[str, Any] = self._definition.decode_simple(data, decode_choices=False)
         values = {}
         for name, quantity, parts in self._quantities:
-            value = sum(signals[part] for part in parts)
+            value = signals[parts[0]] + (signals[parts[1]] if quantity.plus else 0)
             listed = quantity.values
             values[name] = (
                 listed.get(int(value), quantity.otherwise) if listed else value * quantity.scale
