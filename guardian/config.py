@@ -129,11 +129,9 @@ def commissioning_file(config_file: Path) -> Path:
 
 def load_config(path: Path | None = None, recorded: Path | None = None, **chosen: Any) -> Config:
     """A recording's own file, under the file at `path`, under those `chosen` that are not None."""
-    values: dict[str, Any] = {}
-    for file in filter(None, (recorded, path)):
-        values = _changed(values, _anchored(settings.read(file), file.parent))
-        if (record := commissioning_file(file)).is_file():
-            values["commissioning"] = settings.load(Commissioning, record)
+    values = _read(recorded)
+    values.pop("network", None)  # somebody's bag must not open this computer's DDS
+    values = _changed(values, _read(path))
     chosen = {key: it for key, it in chosen.items() if it is not None}
     values = _changed(values, _anchored(chosen, Path.cwd()))
     if isinstance(vehicle := values.get("vehicle", "research"), str):
@@ -141,6 +139,13 @@ def load_config(path: Path | None = None, recorded: Path | None = None, **chosen
     if isinstance(rig := values.get("rig"), str):
         values["rig"] = load_rig(rig)
     return settings.validate(Config, values, str(path or recorded or "the options"))
+
+
+def _read(path: Path | None) -> dict[str, Any]:
+    values = _anchored(settings.read(path), path.parent) if path else {}
+    if path and (record := commissioning_file(path)).is_file():
+        values["commissioning"] = settings.load(Commissioning, record)
+    return values
 
 
 def _changed(values: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:

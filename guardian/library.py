@@ -57,7 +57,7 @@ def replay(
     outputs.check_free(Path(out), overwrite=False)
     own = Path(bag, FILE_NAME)
     plan = runs.replay_plan(
-        config or load_config(own if own.is_file() else None), [Path(bag)], Path(out)
+        config or load_config(recorded=own if own.is_file() else None), [Path(bag)], Path(out)
     )
     return run(
         replace(plan, custom=tuple(add), kinds=use or {}), live, f"Replay of {Path(bag).name}"

@@ -87,7 +87,8 @@ def can_reproduce(run: Path, config: Config) -> bool:
         return (
             same
             and bag.has(topics.JOURNAL)
-            and config == load_config(run / configuration.FILE_NAME)
+            and config
+            == load_config(recorded=run / configuration.FILE_NAME, network=config.network)
         )
 
 

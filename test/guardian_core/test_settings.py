@@ -58,6 +58,12 @@ def test_a_file_changes_only_what_it_names_of_a_recordings_own_settings(tmp_path
     assert recording_config((tmp_path,), file) == other
 
 
+def test_a_recording_does_not_bring_its_cars_network_to_the_desk(tmp_path):
+    (tmp_path / "config.yaml").write_text("network: {domain: 7, loopback_only: false}")
+    network = recording_config((tmp_path,), None).network
+    assert (network.domain, network.loopback_only) == (None, True)
+
+
 def test_what_lies_in_the_working_folder_never_stands_in_for_it(tmp_path, monkeypatch):
     (tmp_path / "car/research").mkdir(parents=True)
     (tmp_path / "slow.yaml").write_text("based_on: research")
