@@ -82,14 +82,10 @@ def can_reproduce(run: Path, config: Config) -> bool:
     if not (origin := Origin.load(run)):
         return False
     now = Origin.now(config)
+    then = load_config(recorded=run / configuration.FILE_NAME, network=config.network)
     with Bag([run]) as bag:
-        same = (origin.code, origin.model) == (now.code, now.model)
-        return (
-            same
-            and bag.has(topics.JOURNAL)
-            and config
-            == load_config(recorded=run / configuration.FILE_NAME, network=config.network)
-        )
+        same = (origin.code, origin.model, then) == (now.code, now.model, config)
+        return same and bag.has(topics.JOURNAL)
 
 
 def drive_plan(config: Config, out: Path, transmit: bool) -> Plan:

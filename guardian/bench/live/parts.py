@@ -59,6 +59,9 @@ def time_soak(data: Path) -> Iterator[Timing]:
         for sixth in (0, -1)
     )
     yield from _latencies("in the last 5 of 30 minutes", last, "the first 5", first)
+    worst = max(np.array_split(ours.lateness, 6), key=lambda it: np.mean(it > LATE))
+    name = "lateness of CAN frames in the worst 5 minutes, 99.9th percentile"
+    yield Timing(name, _ms(worst, 99.9), "", None, f"{np.mean(worst > LATE):.3%} over 5 ms")
     yield from _resources(ours)
 
 
