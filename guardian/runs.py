@@ -99,7 +99,8 @@ def drive_plan(config: Config, out: Path, transmit: bool) -> Plan:
         raise InputError("devices: the rig does not place that sensor; add it to the rig file")
     if transmit and not shutil.which(config.speaker[0]):
         raise InputError(
-            f"speaker: {config.speaker[0]} is not installed; the driver must be able to hear alerts"
+            f"speaker: {config.speaker[0]} is not installed, and the driver must be able to hear "
+            "alerts; install it (aplay is in alsa-utils), or name another player"
         )
     check_buses(config)
     car_domain(config.network)

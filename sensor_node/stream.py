@@ -47,6 +47,7 @@ class Stream:
     def __init__(self, max_delay: float, stamp_delay: float = 0.0) -> None:
         self._max_delay, self._stamp_delay = max_delay, stamp_delay
         self._last_stamp = self._last_arrival = -math.inf
+        self._began = math.nan
         self._clock_offset = self._delay = 0.0
         self._previous: NDArray[Any] = np.empty(0)
         self.passed = 0
@@ -63,7 +64,7 @@ class Stream:
         if self._stamp_delay:
             stamp = stamp_at(seconds(stamp) - self._stamp_delay)
         if is_first:
-            offset = now - seconds(stamp)
+            self._began, offset = now, now - seconds(stamp)
             self._clock_offset = offset if abs(offset) > OTHER_CLOCK else 0.0
         if self._clock_offset:  # the quickest arrival is the best guess, allowing for drift
             self._clock_offset = min(self._clock_offset + 1e-5, now - seconds(stamp))
@@ -96,7 +97,10 @@ class Stream:
         """Since the last call, which was a second ago."""
         passed, problem = self.passed, self.problem
         self.passed, self.problem = 0, ""
-        values = {"rate_hz": passed, "delay_ms": 1000 * self._delay}
+        # A driver that started within this second is not a slow one.
+        heard_for, is_new = self._last_arrival - self._began, now - self._began < 1
+        rate = (passed - 1) / heard_for if is_new and passed > 1 and heard_for > 0 else passed
+        values = {"rate_hz": rate, "delay_ms": 1000 * self._delay}
         if now - self._last_arrival > SILENCE:
             return Health(_LEVEL.STALE, "its messages stopped", values)
         if problem:

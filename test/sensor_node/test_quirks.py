@@ -18,12 +18,12 @@ from guardian_core.images import image_message
 from guardian_core.motion import fix_message, imu_message, planar_twist
 from guardian_core.node import NoParameters
 from guardian_core.rig import NOMINAL_CAMERA, Mount
-from guardian_core.stamps import header_at, seconds
+from guardian_core.stamps import header_at, seconds, stamp_at
 from sensor_node.camera import CameraNode
 from sensor_node.drivers import NmeaReceiverNode, UsbCameraNode
 from sensor_node.lidar import LidarNode
 from sensor_node.motion import GnssNode, ImuNode, VelocityNode
-from sensor_node.stream import SensorParameters
+from sensor_node.stream import SensorParameters, Stream
 from support import connected
 
 NOW = 1.7e9
@@ -280,3 +280,12 @@ def test_the_serial_receiver_driver_survives_noise_and_split_sentences():
                 node.read()
     (fix,) = node.fix
     assert (fix.latitude, fix.longitude, fix.altitude) == pytest.approx((48.1173, 11.516667, 592.3))
+
+
+@pytest.mark.parametrize("rate", [4, 10])
+def test_a_driver_that_has_only_just_started_shows_its_true_rate(rate):
+    stream = Stream(max_delay=0.5)
+    for time in np.arange(100.55, 101.0, 1 / rate):
+        stream.checked_stamp(stamp_at(time), time)
+        stream.passed += 1
+    assert stream.health(101.0).values["rate_hz"] == pytest.approx(rate)
