@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from guardian.graph import build_graph
 from guardian.live.forks import PROCESSES, start_server
+from guardian.live.interruption import Interruption
 from guardian.plan import Plan
 from guardian_core.errors import InputError
 from guardian_core.settings import CONFIG
@@ -27,6 +27,7 @@ SETTLING = 0.3  # s for publishers to learn of the subscribers that have already
 START_LIMIT = 300.0  # s; a first start compiles every kernel
 STOP_LIMIT = 10.0  # s
 CAN_PRIORITY = 40  # below the kernel's interrupt threads
+URGENT = {"camera", "steering", "lane", "lidar", "obstacles", "tracking", "shared_control"}
 UNHURRIED = {
     "scene", "camera_view", "other_cameras", "surround", "signs", "detector", "fleet_link",
     "doctor",
@@ -98,12 +99,15 @@ def _work(name: str, assignment: Assignment, environment: dict[str, str], line: 
 
 
 def _take_priority(nodes: Sequence[str]) -> None:
-    """The CAN loop goes first where the system allows that, and what control never awaits, last."""
-    if "vehicle" in nodes and len(nodes) == 1:
-        with suppress(PermissionError):
+    """Where the system allows: the CAN loop, then what it awaits, and last what nothing awaits."""
+    with suppress(PermissionError):
+        if list(nodes) == ["vehicle"]:
             os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(CAN_PRIORITY))
-    elif set(nodes) <= UNHURRIED:
-        os.nice(10)
+        elif set(nodes) & URGENT:
+            os.nice(-10)
+        elif set(nodes) <= UNHURRIED:
+            os.nice(10)
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # so as to preempt nobody
 
 
 def run_live(
@@ -132,7 +136,7 @@ def run_live(
         )
 
     start_server(environment)
-    with _stop_signals() as interrupted, ExitStack() as stack:
+    with Interruption() as interrupted, ExitStack() as stack:
         workers = []
         if plan.rviz:
             stack.enter_context(_rviz(plan, environment))
@@ -155,10 +159,10 @@ def run_live(
         )
         started = time.monotonic()
         died = _watch(workers, interrupted, [ends_with] if ends_with else SOURCES)
-        return Ending(time.monotonic() - started, died, interrupted.is_set())
+        return Ending(time.monotonic() - started, died, interrupted.came)
 
 
-def _all_ready(workers: list[_Worker], interrupted: threading.Event) -> bool:
+def _all_ready(workers: list[_Worker], interrupted: Interruption) -> bool:
     waiting, deadline = workers, time.monotonic() + START_LIMIT
     while waiting and not interrupted.wait(POLL):
         waiting = [worker for worker in waiting if not worker.answered()]
@@ -170,7 +174,7 @@ def _all_ready(workers: list[_Worker], interrupted: threading.Event) -> bool:
 
 
 def _watch(
-    workers: list[_Worker], interrupted: threading.Event, last: Sequence[str]
+    workers: list[_Worker], interrupted: Interruption, last: Sequence[str]
 ) -> tuple[str, ...]:
     died: list[str] = []
     while not interrupted.wait(POLL) and len(died) < len(workers):
@@ -205,15 +209,3 @@ def _rviz(plan: Plan, environment: Mapping[str, str]) -> Iterator[None]:
             yield
         finally:
             process.terminate()
-
-
-@contextmanager
-def _stop_signals() -> Iterator[threading.Event]:
-    interrupted = threading.Event()
-    numbers = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
-    before = {number: signal.signal(number, lambda *_: interrupted.set()) for number in numbers}
-    try:
-        yield interrupted
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
