@@ -88,6 +88,7 @@ def plan_for(variant: Variant, folder: Path, duration: float) -> Plan:
             stand_ins.FloorLidarNode,
         )
         kinds["other_cameras"] = stand_ins.FloorCamerasNode
+        kinds["doctor"] = stand_ins.FloorDoctorNode
     if variant == "usual":
         from guardian.bench.live import usual
 

@@ -126,3 +126,10 @@ class FloorControlNode(SharedControlNode):
 
 class FloorCamerasNode(IdleNode):
     handle_image = _ignoring(topics.RAW_OTHER_IMAGE)
+
+
+class FloorDoctorNode(IdleNode):
+    handle_image, handle_info = _ignoring(topics.RAW_IMAGE), _ignoring(topics.RAW_CAMERA_INFO)
+    handle_cloud, handle_imu = _ignoring(topics.RAW_POINTS), _ignoring(topics.RAW_IMU)
+    handle_frames, handle_state = _ignoring(topics.CAN_FRAMES), _ignoring(topics.VEHICLE_STATE)
+    handle_health = _ignoring(topics.DIAGNOSTICS)
