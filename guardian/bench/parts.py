@@ -30,7 +30,10 @@ def measure(part: str | None, data: Path) -> list[Timing]:
     """With no part named: all but the long ones, and `live` only where it can run."""
     can_run_live = find_spec("rclpy") and find_spec("psutil") and (data / "kitti").is_dir()
     names = [part] if part else [*_ON_ONE_CORE, *["live"] * bool(can_run_live)]
-    return [timing for name in progress(names, "timing") for timing in _timings(name, data)]
+    try:
+        return [timing for name in progress(names, "timing") for timing in _timings(name, data)]
+    except ImportError as error:  # a peer's wheel may need a system library, as Open3D does libusb
+        raise InputError(f"a peer cannot be loaded ({error}); install what it lacks") from error
 
 
 def _timings(part: str, data: Path) -> Iterator[Timing]:

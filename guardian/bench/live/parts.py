@@ -30,11 +30,11 @@ PERCENTILES = {"median": 50, "99th percentile": 99}
 
 def time_live(data: Path) -> Iterator[Timing]:
     with _recording(data) as folder:
+        has_peers = all(map(find_spec, ("torch", "sklearn", "open3d", "pypatchworkpp", "kiss_icp")))
+        usual = _measure("usual", folder, SHORT) if has_peers else None
         yield _time_to_ready(folder)
         modelled, work = run_lockstep(folder, SHORT / 2)
         ours, floor = _measure("ours", folder, 2 * SHORT), _measure("floor", folder, SHORT)
-        has_peers = all(map(find_spec, ("torch", "sklearn", "open3d", "pypatchworkpp", "kiss_icp")))
-        usual = _measure("usual", folder, SHORT) if has_peers else None
         watching = _measure("detector", folder, SHORT) if os.environ.get(DETECTOR) else None
     for sensor, latencies in ours.latencies.items():
         for words, share in PERCENTILES.items():
