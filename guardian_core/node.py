@@ -117,6 +117,8 @@ class Node(Generic[P]):
     """Seconds on a clock that never jumps, for watchdogs."""
     finished = False
     """Set to end the run."""
+    patience = 0.0
+    """Seconds for which its messages may pile up in a live run, where waking costs most."""
 
     diagnostics = Output(topics.DIAGNOSTICS)
 

@@ -56,6 +56,7 @@ RAW_PACKETS = Topic("/v2x/received", msg.Packet, depth=100, from_driver=True)
 
 # Checked by sensor_node. They repeat the raw topics, so runs do not record them.
 FRONT_IMAGE = Topic("/sensors/front_image", msg.Image, depth=1, recorded=False)
+FRONT_FORMAT = Topic("/sensors/front_format", msg.Image, latched=True, recorded=False)  # no pixels
 POINTS = Topic("/sensors/points", msg.PointCloud2, depth=1, recorded=False)
 NEAR_POINTS = Topic("/sensors/near_points", msg.PointCloud2, depth=1, recorded=False)
 IMU = Topic("/sensors/imu", msg.Imu, recorded=False)

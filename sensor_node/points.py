@@ -16,7 +16,8 @@ _AT_ONCE = np.zeros(1, np.float32)
 def scan_points(scan: msg.LaserScan) -> tuple[Floats, Floats]:
     """(N, 3) in the scanner's frame, and the seconds from its stamp to each."""
     beams = np.flatnonzero((scan.ranges >= scan.range_min) & (scan.ranges <= scan.range_max))
-    times = np.nan_to_num(beams * scan.time_increment).astype(np.float32)
+    interval = scan.time_increment if math.isfinite(scan.time_increment) else 0.0
+    times = (beams * interval).astype(np.float32)
     return _fan(scan.ranges[beams], scan.angle_min + beams * scan.angle_increment), times
 
 

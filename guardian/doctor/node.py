@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -17,9 +17,7 @@ from guardian.plan import Plan
 from guardian.spec import NO_PARAMETERS, NodeSpec, no_devices
 from guardian_core import messages as msg
 from guardian_core import topics
-from guardian_core.errors import InputError
 from guardian_core.frames import Mounts
-from guardian_core.images import image_pixels
 from guardian_core.node import Health, Node, NoParameters, Output, every, on
 from guardian_core.rig import Rig
 from guardian_core.stamps import header_at
@@ -34,6 +32,7 @@ STALE = 2.5  # s after which such a report no longer counts
 
 class DoctorNode(Node[NoParameters]):
     fitness = Output(topics.FITNESS)
+    patience = 0.05
 
     def __init__(self, parameters: NoParameters, plan: Plan, survey: Survey | None = None) -> None:
         super().__init__(parameters)
@@ -44,7 +43,7 @@ class DoctorNode(Node[NoParameters]):
         self._mounts, self._road = Mounts(), RoadCheck()
         self._health: dict[str, tuple[float, msg.DiagnosticStatus]] = {}
         self._info: msg.CameraInfo | None = None
-        self._image: msg.Image | msg.CompressedImage | None = None
+        self._format: msg.Image | None = None
         self._imu: msg.Imu | None = None
         self.started = self._examined = 0.0
         self.findings: list[Finding] = []
@@ -65,13 +64,9 @@ class DoctorNode(Node[NoParameters]):
     def handle_calibration(self, info: msg.CameraInfo) -> None:
         self._info = info
 
-    @on(topics.RAW_IMAGE)
-    def handle_image(self, image: msg.Image) -> None:
-        self._image = image
-
-    @on(topics.RAW_COMPRESSED_IMAGE)
-    def handle_compressed_image(self, image: msg.CompressedImage) -> None:
-        self._image = image
+    @on(topics.FRONT_FORMAT)
+    def handle_format(self, image: msg.Image) -> None:
+        self._format = image
 
     @on(topics.RAW_POINTS)
     def handle_cloud(self, cloud: msg.PointCloud2) -> None:
@@ -114,11 +109,8 @@ class DoctorNode(Node[NoParameters]):
         imu_frame = self._imu.header.frame_id if self._imu else None
         yield frames_finding(plan.config.rig or Rig(), self._mounts, imu_frame)
         yield from self._road.findings()
-        if image := self._image:
-            with suppress(InputError):  # the camera's own node reports a bad image
-                height, width, _ = image_pixels(image).shape
-                sent = image.header.frame_id, width, height
-                yield from standing.camera_findings(self._info, sent, self._mounts, self._card)
+        if self._format:
+            yield from standing.camera_findings(self._info, self._format, self._mounts, self._card)
         if plan.hears_can:
             yield self._bus.finding(self.steady - self._examined)
             yield from self._turns.findings()

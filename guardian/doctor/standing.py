@@ -33,20 +33,20 @@ def licence_finding(config: Config) -> Finding:
 
 
 def camera_findings(
-    info: msg.CameraInfo | None, image: tuple[str, int, int], mounts: Mounts, card: Card
+    info: msg.CameraInfo | None, image: msg.Image, mounts: Mounts, card: Card
 ) -> Iterator[Finding]:
-    """`image` is the frame, width and height of those that the front camera sends."""
-    frame, *size = image
+    """`image` has the frame and the size of those that the front camera sends."""
+    frame = image.header.frame_id
     try:
         if (to_base := mounts.to_base(frame)) is None:
             raise InputError(f"its frame is {frame!r}; use that name in the rig file")
         if info is None:
             raise InputError("no CameraInfo comes; name its topic in inputs.camera_info")
         geometry = CameraGeometry.from_message(info, to_base)
-        if size != [info.width, info.height]:
+        if (image.width, image.height) != (info.width, info.height):
             raise InputError(
                 f"its CameraInfo is for {info.width}x{info.height}; "
-                f"calibrate it at the {size[0]}x{size[1]} that it sends"
+                f"calibrate it at the {image.width}x{image.height} that it sends"
             )
     except InputError as error:
         yield Finding("camera geometry", "fail", str(error))

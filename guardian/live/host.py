@@ -80,6 +80,7 @@ class Host:
     ) -> None:
         self._plan, self._journal = plan, Journal()
         self._hosted = [self._build(spec, stack) for spec in specs]
+        self._patience = min(it.node.patience for it in self._hosted)
         self._handlers: dict[str, list[Callable[[Any], None]]] = defaultdict(list)
         self._pending: deque[tuple[Callable[[Any], None], Any]] = deque()
         self.subscribed: set[str] = set()
@@ -118,6 +119,9 @@ class Host:
             # First, so that after a stall no watchdog barks at an unread message.
             self._receive(wait)
             wait = self._fire(timers)
+            if self._patience:
+                time.sleep(self._patience)
+                wait = 0.0
         self._receive(0.0)
 
     def _receive(self, timeout: float) -> None:
@@ -145,7 +149,7 @@ class Host:
     def _report_skipped(self) -> None:
         node, now = self._hosted[0].node, self._hosted[0].clocks()[0]
         for name, count in self._inbox.skipped.items():
-            if name != topics.CLOCK.name:
+            if name != topics.CLOCK.name and not self._patience:
                 words = "older messages are dropped, as they come faster than they can be used"
                 health = Health(msg.DiagnosticStatus.WARN, words, {"dropped_per_second": count})
                 node.diagnostics.publish(health.report(name, now))

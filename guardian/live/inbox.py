@@ -20,6 +20,7 @@ class Inbox:
             it.handle.pointer: it for node in ros_nodes for it in node.subscriptions
         }
         self._services = {it.handle.pointer: it for node in ros_nodes for it in node.services}
+        self._handles = [it.handle for it in self._subscriptions.values()]
         sizes = len(self._subscriptions), 0, 0, 0, len(self._services), 0
         self._wait_set = rclpy_implementation.WaitSet(*sizes, context.handle)
         self._services_due = 0.0
@@ -31,8 +32,8 @@ class Inbox:
         """Each waiting message with its subscription, once one comes or `timeout` has passed."""
         wait_set = self._wait_set
         wait_set.clear_entities()
-        for subscription in self._subscriptions.values():
-            wait_set.add_subscription(subscription.handle)
+        for handle in self._handles:
+            wait_set.add_subscription(handle)
         if (now := time.monotonic()) >= self._services_due:
             self._services_due = now + SERVICE_PERIOD
             for service in self._services.values():

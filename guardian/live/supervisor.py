@@ -27,7 +27,6 @@ SETTLING = 0.3  # s for publishers to learn of the subscribers that have already
 START_LIMIT = 300.0  # s; a first start compiles every kernel
 STOP_LIMIT = 10.0  # s
 CAN_PRIORITY = 40  # below the kernel's interrupt threads
-URGENT = {"camera", "steering", "lane", "lidar", "obstacles", "tracking", "shared_control"}
 UNHURRIED = {
     "scene", "camera_view", "other_cameras", "surround", "signs", "detector", "fleet_link",
     "doctor",
@@ -99,12 +98,13 @@ def _work(name: str, assignment: Assignment, environment: dict[str, str], line: 
 
 
 def _take_priority(nodes: Sequence[str]) -> None:
-    """Where the system allows: the CAN loop, then what it awaits, and last what nothing awaits."""
+    """The CAN loop first, where the system allows, and last what nothing awaits.
+
+    Control stays level with the sensors' drivers: above them, it starves itself of input.
+    """
     with suppress(PermissionError):
         if list(nodes) == ["vehicle"]:
             os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(CAN_PRIORITY))
-        elif set(nodes) & URGENT:
-            os.nice(-10)
         elif set(nodes) <= UNHURRIED:
             os.nice(10)
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))  # so as to preempt nobody

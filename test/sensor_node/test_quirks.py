@@ -243,6 +243,15 @@ def test_a_frozen_camera_is_noticed():
     assert "frozen" in node.health().message
 
 
+def test_the_camera_announces_each_change_of_format_once_and_without_pixels():
+    node = sensor(CameraNode)
+    for frame, width in enumerate((64, 64, 32, 32)):
+        pixels = RNG.integers(255, size=(48, width, 3), dtype=np.uint8)
+        node.handle_image(image_message(header_at(NOW + frame / 30, "camera"), pixels))
+    announced = [(it.header.frame_id, it.width, len(it.data)) for it in node.image_format]
+    assert announced == [("camera", 64, 0), ("camera", 32, 0)]
+
+
 def test_the_usb_camera_driver_publishes_frames_with_their_calibration(tmp_path):
     writer = cv2.VideoWriter(
         str(tmp_path / "v.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 20, (640, 480)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from guardian.bench.live.rig import SPEED
+from guardian.doctor.node import DoctorNode
 from guardian.sim.node import SimulatorNode
 from guardian_core import messages as msg
 from guardian_core import topics
@@ -129,7 +130,8 @@ class FloorCamerasNode(IdleNode):
 
 
 class FloorDoctorNode(IdleNode):
-    handle_image, handle_info = _ignoring(topics.RAW_IMAGE), _ignoring(topics.RAW_CAMERA_INFO)
+    patience = DoctorNode.patience
+    handle_info = _ignoring(topics.RAW_CAMERA_INFO)
     handle_cloud, handle_imu = _ignoring(topics.RAW_POINTS), _ignoring(topics.RAW_IMU)
     handle_frames, handle_state = _ignoring(topics.CAN_FRAMES), _ignoring(topics.VEHICLE_STATE)
     handle_health = _ignoring(topics.DIAGNOSTICS)
