@@ -1,35 +1,26 @@
 """Follows lidar boxes and radar targets, each with a Kalman filter in a fixed frame."""
 
-import math
-
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from fusion_node.association import (
     BOX_COLUMNS,
     GATE,
-    HEIGHT,
     LENGTH,
     NO_MATCH,
     POINTS,
     POSITION_SIGMA,
-    SLIGHT,
-    SLIVER,
-    WIDTH,
+    X,
+    Y,
     compare,
-    could_be_person,
     reunited,
     touching,
 )
-from guardian_core.numeric import Bools, Floats, Ints
+from fusion_node.stillness import weigh_velocities
+from fusion_node.track_filter import ESTABLISHED, TRACK, Tracks, correct, predict
+from guardian_core.numeric import Bools, Floats, Ints, kernel
 from guardian_core.probability import bayes
 
-LEAST_DRIFT, MOST_DRIFT = 1.0, 2.0  # m/s by which a velocity changes in a second
-WALKING_SPEED, WHEELED_SPEED = 2.0, 4.0  # m/s
-TURN_GAIN, TURNING_SPEED = 0.8, 2.5  # 1/s, and the m/s below which a direction is too noisy
-HARDEST_CORNERING = 2.8  # m/s^2 that a turn is foreseen to go on at
-ACCELERATION_LAG = 0.25  # s over which changes of speed are averaged
 FIRST_SPEED_SIGMA = 8.0  # m/s
 FRAGMENT_SPEED_SIGMA = 1.0  # m/s from the object that a new box has split off
 RADAR_SIGMAS = np.array([0.6, 0.6, 0.2])  # m, m and m/s along the line of sight
@@ -38,36 +29,9 @@ RADAR_BOX = (1.0, 1.0, 1.4)  # m; a radar sees no size
 
 DETECTION_RATE = 0.85  # of a real object in plain view, in one scan
 RADAR_LIKELIHOOD_RATIO = 3.0
-LIFETIME = 4.0  # s for which an unseen object is expected to stay as it was
 BIRTH = 0.1  # the prior for something seen where nothing was known
 PUBLISHED, FORGOTTEN = 0.5, 0.15
-ESTABLISHED = 5  # sightings, before a track may coast behind something
-SOLID = 8  # points, likewise
-CHANCE_PAIRING = (
-    12.0  # the most that each sighting after the second can multiply the odds of motion
-)
-CROSSING_SPEED = 6.0  # m/s
-SPEED_PER_METRE = 40.0  # m/s for each metre of a box, above which no road user is so small
-WALL_HEIGHT = 2.15  # m
-CREEP_PER_CHANGE, FASTEST_CREEP = 10.0, 2.2  # m/s for each m by which a box changes, and m/s
-MOVING_PRIOR, WALKING_PRIOR = 0.1, 0.4
-UNDERGROWTH_HEIGHT, UNDERGROWTH_CHANGE = 1.0, 0.5  # m, and m by which its box changes in a scan
-
-TRACK = np.dtype(
-    [
-        ("id", np.uint32),
-        ("box", np.float64, BOX_COLUMNS),
-        ("velocity", np.float64, 2),
-        ("covariance", np.float64, (4, 4)),
-        ("turn_rate", np.float64),
-        ("acceleration", np.float64),
-        ("existence", np.float64),
-        ("moving", np.float64),  # set in `estimates` only
-        ("sightings", np.uint32),
-        ("unsteadiness", np.float64),  # m by which its box usually changes
-    ]
-)
-Tracks = NDArray[np.void]
+SOLID = 8  # points, before a track may coast behind something
 
 
 class Tracker:
@@ -76,28 +40,7 @@ class Tracker:
         self._next_id = 1
 
     def predict(self, dt: float) -> None:
-        """`dt` is a little negative when one sensor's measurement overtakes another's."""
-        motion = np.eye(4) + dt * np.eye(4, k=2)
-        speeds = np.hypot(*self.tracks["velocity"].T)
-        any_way = np.clip(20 * self.tracks["unsteadiness"], LEAST_DRIFT, MOST_DRIFT)
-        # What has wheels changes its speed more readily than its direction.
-        any_way[(speeds > TURNING_SPEED) & (self.tracks["box"][:, LENGTH] > SLIGHT)] = LEAST_DRIFT
-        lengthways = (
-            self.tracks["velocity"]
-            * (MOST_DRIFT / np.maximum(speeds, WHEELED_SPEED) * (speeds > WALKING_SPEED))[:, None]
-        )
-        drift = (
-            any_way[:, None, None] ** 2 * np.eye(2)
-            + lengthways[:, :, None] * lengthways[:, None, :]
-        )
-        push = np.kron(max(dt, 0.0) * np.array([[dt**2 / 3, dt / 2], [dt / 2, 1]]), drift)
-        self.tracks["box"][:, :2] += self.tracks["velocity"] * dt
-        turned = self.tracks["velocity"] @ (1, 1j) * np.exp(1j * self.tracks["turn_rate"] * dt)
-        self.tracks["velocity"] = np.column_stack([turned.real, turned.imag])
-        spread = motion @ self.tracks["covariance"] @ motion.T
-        self.tracks["covariance"] = spread + push
-        self.tracks["acceleration"] *= math.exp(-max(dt, 0.0) / ACCELERATION_LAG)
-        self.tracks["existence"] *= math.exp(-max(dt, 0.0) / LIFETIME)
+        predict(self.tracks, dt)
 
     def observe_boxes(self, boxes: Floats, walls: Floats, hidden: Bools) -> None:
         """Takes a scan's boxes and fixed `walls`, and which tracks it could not have seen."""
@@ -113,35 +56,25 @@ class Tracker:
         ) | (tracks["box"][:, POINTS] == 0)
         evidence = np.where(excused, 1.0, 1 - DETECTION_RATE)
         evidence[rows] = _likelihood_ratio(boxes[columns])
-        seen, (shift, change) = tracks[rows], np.split(shifts[rows, columns], [2], axis=1)
-        weights = np.maximum(1 / seen["sightings"], 0.3)  # a plain mean, while it is young
-        seen["unsteadiness"] += weights * (np.minimum(change[:, 0], 1.0) - seen["unsteadiness"])
-        noise = (POSITION_SIGMA**2 + np.minimum(change, 1.0)[:, :, None] ** 2 / 2) * np.eye(2)
-        seen["box"] = boxes[columns]
-        seen["box"][:, :2] -= shift
-        tracks[rows] = _corrected(seen, np.eye(2, 4)[None], shift, noise)
+        shift, change = shifts[rows, columns, :2], np.minimum(shifts[rows, columns, 2], 1.0)
+        weights = np.maximum(1 / tracks["sightings"][rows], 0.3)  # a plain mean, while it is young
+        tracks["unsteadiness"][rows] += weights * (change - tracks["unsteadiness"][rows])
+        tracks["box"][rows] = boxes[columns]
+        tracks["box"][rows, :2] -= shift
+        variances = np.outer(POSITION_SIGMA**2 + change**2 / 2, np.ones(2))
+        correct(tracks, rows, np.tile(np.eye(2, 4), (len(rows), 1, 1)), shift, variances)
         self._settle(evidence, born)
 
     def observe_radar(self, places: Floats, bearings: Floats, speeds: Floats) -> None:
         """Takes (N, 2) places, unit vectors towards them, and ground speeds along those."""
         tracks = self.tracks
-        # A radar sees the near face of what a lidar has boxed.
-        depths = np.where(tracks["box"][:, POINTS] > 0, tracks["box"][:, LENGTH] / 2, 0.0)
-        offsets = places[None] - tracks["box"][:, None, :2]
-        along = np.sum(offsets * bearings, axis=2)
-        offsets -= np.clip(along, -depths[:, None], 0.0)[:, :, None] * bearings
-        errors = np.dstack([offsets, speeds - tracks["velocity"] @ bearings.T])
-        variances = (
-            tracks["covariance"][:, None, [0, 1, 2], [0, 1, 2]] + (RADAR_SIGMAS + RADAR_SLACK) ** 2
-        )
-        costs = np.sum(errors**2 / variances, axis=2)
+        costs, errors = _compare_radar(tracks, places, bearings, speeds)
         rows, columns = _assign(np.where(costs < GATE, costs, NO_MATCH))
 
         slopes = np.tile(np.eye(3, 4), (len(rows), 1, 1))
         slopes[:, 2, 2:] = bearings[columns]
-        tracks[rows] = _corrected(
-            tracks[rows], slopes, errors[rows, columns], np.diag(RADAR_SIGMAS**2)
-        )
+        variances = np.tile(RADAR_SIGMAS**2, (len(rows), 1))
+        correct(tracks, rows, slopes, errors[rows, columns], variances)
         evidence = np.where(tracks["box"][:, POINTS] > 0, 1.0, 0.5)
         evidence[rows] = RADAR_LIKELIHOOD_RATIO
 
@@ -160,41 +93,7 @@ class Tracker:
         `heading` is the car's.
         """
         tracks = self.tracks[self.tracks["existence"] > PUBLISHED]
-        variance = tracks["covariance"][:, [2, 3], [2, 3]].mean(axis=1)
-        # Foliage shifts its outline from scan to scan, which a filter alone would take for motion.
-        variance = (
-            variance / 2
-            + (6 * tracks["unsteadiness"]) ** 2 / np.maximum(tracks["sightings"], 1) ** 0.5
-        )
-        surprise = np.sum(tracks["velocity"] ** 2, axis=1) / variance
-        odds = np.exp(np.minimum(surprise / 2, 50)) * variance / (variance + 2.0**2)
-        # Any two boxes can be paired by chance, and the more easily the faster that makes them. So
-        # it takes more to believe in anything but traffic that goes the car's own way.
-        boxes, travel = tracks["box"], tracks["velocity"] @ (1, 1j) * np.exp(-1j * heading)
-        most = CHANCE_PAIRING ** np.minimum(tracks["sightings"] - 2.0, 9)
-        most /= 1 + (travel.imag / CROSSING_SPEED) ** 2
-        expected = (boxes[:, POINTS] == 0) | (travel.real > WALKING_SPEED + 2 * np.abs(travel.imag))
-        odds = np.where(expected, odds, np.minimum(odds, most))
-        # A car that comes out from behind another changes its box too, but it has a car's height.
-        wall = (boxes[:, HEIGHT] > WALL_HEIGHT) & ~expected
-        scenery = (boxes[:, HEIGHT] < UNDERGROWTH_HEIGHT) + 2.0 * wall
-        rigid = 1 / (1 + (tracks["unsteadiness"] * scenery / UNDERGROWTH_CHANGE) ** 6)
-        # A shadow sweeping along a wall or a parked car leaves a sliver that seems to race.
-        size = np.maximum(boxes[:, LENGTH], SLIVER)
-        rigid /= 1 + (np.hypot(*tracks["velocity"].T) / (SPEED_PER_METRE * size)) ** 6
-        # A car's outline that comes and goes shifts by more than a creeping car would.
-        creep = np.minimum(CREEP_PER_CHANGE * tracks["unsteadiness"], FASTEST_CREEP)
-        creep *= boxes[:, WIDTH] > SLIGHT
-        rigid /= 1 + (creep / np.maximum(np.abs(travel), 1e-3)) ** 6
-        priors = [(MOVING_PRIOR, WALKING_PRIOR)[could_be_person(box)] for box in tracks["box"]]
-        moving = rigid * bayes(np.array(priors), odds)
-        # It moves at this velocity or not at all, and the covariance covers both.
-        either = tracks["velocity"] * np.sqrt(moving * (1 - moving))[:, None]
-        tracks["velocity"] *= moving[:, None]
-        tracks["moving"] = moving
-        tracks["covariance"][:, 2:] *= moving[:, None, None]
-        tracks["covariance"][:, :2, 2:] *= moving[:, None, None]
-        tracks["covariance"][:, 2:, 2:] += either[:, :, None] * either[:, None, :]
+        weigh_velocities(tracks, heading)
         return tracks
 
     def _settle(self, evidence: Floats, born: Tracks) -> None:
@@ -231,25 +130,25 @@ def _assign(costs: Floats) -> tuple[Ints, Ints]:
     return rows[matched], columns[matched]
 
 
-def _corrected(tracks: Tracks, slopes: Floats, errors: Floats, noise: Floats) -> Tracks:
-    shared = tracks["covariance"] @ slopes.swapaxes(1, 2)
-    gains = shared @ np.linalg.inv(slopes @ shared + noise)
-    steps = (gains @ errors[:, :, None])[:, :, 0]
-    tracks["box"][:, :2] += steps[:, :2]
-    # Corrections that keep pointing to one side show that the object is going round a bend.
-    before = tracks["velocity"] @ (1, 1j)
-    turning = (np.abs(before) > TURNING_SPEED) & (tracks["sightings"] >= ESTABLISHED)
-    veer = np.angle((before + steps[:, 2:] @ (1, 1j)) * before.conj())
-    most = HARDEST_CORNERING / np.maximum(np.abs(before), WHEELED_SPEED)
-    rate = 0.93 * tracks["turn_rate"] + TURN_GAIN * veer
-    tracks["turn_rate"] = turning * np.clip(rate, -most, most)
-    tracks["velocity"] += steps[:, 2:]
-    faster = np.hypot(*tracks["velocity"].T) - np.abs(before)
-    tracks["acceleration"] += turning * faster / ACCELERATION_LAG
-    tracks["covariance"] -= gains @ shared.swapaxes(1, 2)
-    tracks["covariance"] = (tracks["covariance"] + tracks["covariance"].swapaxes(1, 2)) / 2
-    tracks["sightings"] += 1
-    return tracks
+@kernel
+def _compare_radar(
+    tracks: Tracks, places: Floats, bearings: Floats, speeds: Floats
+) -> tuple[Floats, Floats]:
+    """For each track and target: the cost of pairing them; the errors of place (2,) and speed."""
+    costs, errors = np.zeros((len(tracks), len(places))), np.empty((len(tracks), len(places), 3))
+    for i, track in enumerate(tracks):
+        box, velocity = track["box"], track["velocity"]
+        depth = box[LENGTH] / 2 * (box[POINTS] > 0)  # a radar sees the near face of a lidar's box
+        for j in range(len(places)):
+            cos, sin = bearings[j, 0], bearings[j, 1]
+            dx, dy = places[j, 0] - box[X], places[j, 1] - box[Y]
+            along = min(max(cos * dx + sin * dy, -depth), 0.0)
+            faster = speeds[j] - cos * velocity[0] - sin * velocity[1]
+            for k, error in enumerate((dx - along * cos, dy - along * sin, faster)):
+                variance = track["covariance"][k, k] + (RADAR_SIGMAS[k] + RADAR_SLACK[k]) ** 2
+                errors[i, j, k] = error
+                costs[i, j] += error**2 / variance
+    return costs, errors
 
 
 def _likelihood_ratio(boxes: Floats) -> Floats:

@@ -10,11 +10,11 @@ from fusion_node.association import (
     LENGTH,
     POSITION_SIGMA,
     YAW,
-    could_be_person,
     mark_cuts,
 )
 from fusion_node.classes import Classifier
-from fusion_node.tracker import Tracker, Tracks
+from fusion_node.track_filter import Tracks
+from fusion_node.tracker import Tracker
 from guardian_core import messages as msg
 from guardian_core import topics
 from guardian_core.car import Body
@@ -47,8 +47,11 @@ class TrackingNode(Node[NoParameters]):
             np.ones(4, np.float32),
             Motion(0, 0, 0, 0, 0),
         )
-        Tracker().observe_boxes(boxes, boxes, np.zeros(0, bool))
-        could_be_person(boxes[0])
+        scratch = Tracker()
+        scratch.observe_boxes(boxes, boxes, np.zeros(0, bool))
+        scratch.predict(0.0)
+        scratch.observe_radar(np.ones((2, 2)), np.ones((2, 2)), np.ones(2))
+        scratch.estimates(0.0)
 
     @on(topics.TF_STATIC)
     def handle_mountings(self, message: msg.TFMessage) -> None:

@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
 from guardian_core.numeric import Floats
@@ -10,6 +11,7 @@ from guardian_core.numeric import Floats
 _Probability = TypeVar("_Probability", float, Floats)
 
 
+@register_jitable  # type: ignore[untyped-decorator]
 def bayes(prior: _Probability, likelihood_ratio: _Probability) -> _Probability:
     """The posterior, after evidence that is `likelihood_ratio` times likelier if it is true."""
     return prior * likelihood_ratio / (prior * likelihood_ratio + 1 - prior)
