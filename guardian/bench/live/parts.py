@@ -25,6 +25,7 @@ from guardian_core.numeric import Floats
 Latencies = dict[str, Floats]
 SHORT, LONG = 30.0, 1800.0  # s
 ALLOWANCE, LATE = 0.005, 0.005  # s
+THROUGHOUT = 0.995  # of a run, as it lets go at the end, when the sensors stop
 PERCENTILES = {"median": 50, "99th percentile": 99}
 
 
@@ -127,7 +128,7 @@ def _resources(it: Measured) -> Iterator[Timing]:
     memory = f"{sixths[0].mean():.0f} MB at first and {sixths[-1].mean():.0f} MB at last"
     yield Timing("CPU time in each second", round(1000 * busy), "", None, memory)
     late = f"{np.mean(it.lateness > LATE):.3%} over 5 ms; {stolen:.2%} of time stolen"
-    late += f"; engaged for {it.engaged:.0%} ({it.reason})"
+    late += f"; engaged for {it.engaged:.0%}" + f" ({it.reason})" * bool(it.engaged < THROUGHOUT)
     yield Timing(
         "lateness of CAN frames, 99.9th percentile", _ms(it.lateness, 99.9), "", None, late
     )
