@@ -13,7 +13,7 @@ class Topic(Generic[M]):
     name: str
     type: type[M]
     depth: int = 10
-    """Messages queued for a busy subscriber. 1 for large ones, so that it takes the newest."""
+    """Messages queued for a busy subscriber. 1 where each is much work: it takes the newest."""
     from_driver: bool = False
     """Subscribed best-effort, which matches any publisher that a sensor's driver may use."""
     latched: bool = False
@@ -39,7 +39,7 @@ def _rebuilt(type_name: str, fields: dict[str, Any]) -> Topic[Any]:
 # From sensor drivers, the simulator or a bag. `inputs` in the configuration renames them.
 RAW_IMAGE = Topic("/camera/image_raw", msg.Image, depth=1, from_driver=True)
 RAW_COMPRESSED_IMAGE = Topic("/camera/compressed", msg.CompressedImage, depth=1, from_driver=True)
-RAW_CAMERA_INFO = Topic("/camera/camera_info", msg.CameraInfo, depth=1, from_driver=True)
+RAW_CAMERA_INFO = Topic("/camera/camera_info", msg.CameraInfo, from_driver=True)
 RAW_POINTS = Topic("/lidar/points", msg.PointCloud2, depth=1, from_driver=True)
 RAW_SCAN = Topic("/scanner/scan", msg.LaserScan, from_driver=True)
 RAW_RANGE = Topic("/ultrasound/range", msg.Range, from_driver=True)
@@ -64,7 +64,7 @@ FIX = Topic("/sensors/fix", msg.NavSatFix, recorded=False)
 VELOCITY = Topic("/sensors/velocity", msg.TwistStamped, recorded=False)
 
 STEERING_BELIEF = Topic("/steering/belief", msg.SteeringBelief)
-OBSTACLES = Topic("/obstacles", msg.ObstacleArray, recorded=False)
+OBSTACLES = Topic("/obstacles", msg.ObstacleArray, depth=1, recorded=False)
 FREE_SPACE = Topic("/free_space", msg.LaserScan, recorded=False)
 LANE = Topic("/lane", msg.Boundaries)
 ROAD_EDGES = Topic("/road_edges", msg.Boundaries)

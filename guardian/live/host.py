@@ -148,8 +148,8 @@ class Host:
 
     def _report_skipped(self) -> None:
         node, now = self._hosted[0].node, self._hosted[0].clocks()[0]
-        for name, count in self._inbox.skipped.items():
-            if name != topics.CLOCK.name and not self._patience:
+        if not self._patience:  # such a process means to miss some
+            for name, count in self._inbox.skipped.items():
                 words = "older messages are dropped, as they come faster than they can be used"
                 health = Health(msg.DiagnosticStatus.WARN, words, {"dropped_per_second": count})
                 node.diagnostics.publish(health.report(name, now))

@@ -7,9 +7,12 @@ of our nodes' work. This is the only file that uses rclpy's private API.
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from rclpy.impl.implementation_singleton import rclpy_implementation
+
+from guardian_core import topics
 
 SERVICE_PERIOD = 0.05  # s; each node has seven services, and waiting on all of them is dear
 
@@ -20,6 +23,12 @@ class Inbox:
             it.handle.pointer: it for node in ros_nodes for it in node.subscriptions
         }
         self._services = {it.handle.pointer: it for node in ros_nodes for it in node.services}
+        self._large = [
+            pointer
+            for pointer, it in self._subscriptions.items()
+            if it.qos_profile.depth == 1 and it.topic_name != topics.CLOCK.name
+        ]
+        """Those that keep only their newest message; first the one that has waited longest."""
         self._handles = [it.handle for it in self._subscriptions.values()]
         sizes = len(self._subscriptions), 0, 0, 0, len(self._services), 0
         self._wait_set = rclpy_implementation.WaitSet(*sizes, context.handle)
@@ -29,7 +38,11 @@ class Inbox:
         """On each topic of which only the newest message is kept."""
 
     def wait(self, timeout: float) -> Iterator[tuple[Any, Any]]:
-        """Each waiting message with its subscription, once one comes or `timeout` has passed."""
+        """Waiting messages with their subscriptions, once one comes or `timeout` has passed.
+
+        It gives all the small ones, and then one frame or scan. Several of those in a row would
+        leave the IMU unread for long enough to be taken for dead.
+        """
         wait_set = self._wait_set
         wait_set.clear_entities()
         for handle in self._handles:
@@ -39,26 +52,32 @@ class Inbox:
             for service in self._services.values():
                 wait_set.add_service(service.handle)
         wait_set.wait(max(round(timeout * 1e9), 0))
-        for pointer in wait_set.get_ready_entities("subscription"):
+        ready = set(wait_set.get_ready_entities("subscription"))
+        for pointer in ready.difference(self._large):
             subscription = self._subscriptions[pointer]
-            for _ in range(subscription.qos_profile.depth):  # so that a flood cannot starve timers
-                if not (
-                    taken := subscription.handle.take_message(
-                        subscription.msg_type, subscription.raw
-                    )
-                ):
-                    break
-                if subscription.qos_profile.depth == 1:
-                    self._count_skipped(pointer, taken[1].get("publication_sequence_number"))
-                yield subscription, taken[0]
+            # No more than its depth, so that a flood cannot starve timers.
+            for message, _ in islice(_taken(subscription), subscription.qos_profile.depth):
+                yield subscription, message
+        if waiting := [it for it in self._large if it in ready]:
+            yield from self._take_newest(waiting[0])
         for pointer in wait_set.get_ready_entities("service"):
             _serve(self._services[pointer])
 
-    def _count_skipped(self, pointer: int, number: int | None) -> None:
-        if number is not None:
-            before, self._numbers[pointer] = self._numbers.get(pointer, number), number
-            if number > before + 1:
-                self.skipped[self._subscriptions[pointer].topic_name] += number - before - 1
+    def _take_newest(self, pointer: int) -> Iterator[tuple[Any, Any]]:
+        self._large.remove(pointer)
+        self._large.append(pointer)
+        subscription = self._subscriptions[pointer]
+        for message, info in islice(_taken(subscription), 1):
+            if (number := info.get("publication_sequence_number")) is not None:
+                before, self._numbers[pointer] = self._numbers.get(pointer, number), number
+                if number > before + 1:
+                    self.skipped[subscription.topic_name] += number - before - 1
+            yield subscription, message
+
+
+def _taken(subscription: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
+    while taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
+        yield taken
 
 
 def _serve(service: Any) -> None:

@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from guardian.live.environment import ros_environment
+from guardian.config import Network
+from guardian.live.environment import desk_domain, ros_environment
 from guardian.sim.truth import Truth
 from guardian_core import topics
 from guardian_core.settings import CONFIG
@@ -84,6 +85,13 @@ def stopped_car(folder, at=45, speed=10):
 def outsider(name, domain, *arguments):
     command = [sys.executable, Path(__file__).with_name(f"{name}.py"), *map(str, arguments)]
     return json.loads(subprocess.check_output(command, env=ros_environment(domain), timeout=60))
+
+
+def test_frames_and_scans_take_turns_and_small_messages_are_read_between_them():
+    with desk_domain(Network()) as domain:
+        heard = outsider("inbox_rounds", domain)
+    assert heard["rounds"] == [["/imu", "/imu", it] for it in ("/camera", "/lidar", "/camera")]
+    assert heard["skipped"] == {"/camera": 3}
 
 
 def test_a_plain_rclpy_program_hears_the_graph_and_ctrl_c_leaves_a_bag_that_replays_exactly(
