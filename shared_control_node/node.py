@@ -37,7 +37,7 @@ class SharedControlNode(Node[ControlParameters]):
         self._controller = self.controller_type(parameters, car)
         self._inputs = Inputs(parameters.max_age, parameters.least_trust)
         self._situation: Situation | None = None
-        self._decided_at = -math.inf
+        self._decided_at = self._watched_at = -math.inf
         self._watchdogs = {sense: Watchdog() for sense in Sense}
         self._lost: list[Sense] = []
 
@@ -124,6 +124,7 @@ class SharedControlNode(Node[ControlParameters]):
 
     @every(WATCH_PERIOD)
     def decide_unprompted(self) -> None:
+        self._watched_at = self.steady
         if self.steady - self._decided_at > LONGEST_SILENCE or self._silent() != self._lost:
             self._decide(stamp_at(self.now))
 
@@ -138,15 +139,15 @@ class SharedControlNode(Node[ControlParameters]):
             self._watchdogs[sense].feed(self.steady, seconds(header.stamp))
 
     def _silent(self) -> list[Sense]:
-        """A car may have no GNSS, so that is lost only once it has been heard."""
+        """As of the timer's last look: at any other time, their messages may be waiting unread.
+
+        A car may have no GNSS, so that is lost only once it has been heard.
+        """
+        time = self._watched_at
         return [
             sense
             for sense, watchdog in self._watchdogs.items()
-            if (
-                watchdog.stopped(self.steady)
-                if sense is Sense.GNSS
-                else not watchdog.alive(self.steady)
-            )
+            if (watchdog.stopped(time) if sense is Sense.GNSS else not watchdog.alive(time))
         ]
 
     def _decide(self, stamp: msg.Time) -> None:

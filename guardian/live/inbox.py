@@ -15,6 +15,7 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from guardian_core import topics
 
 SERVICE_PERIOD = 0.05  # s; each node has seven services, and waiting on all of them is dear
+LONG_ROUND = 0.02  # s; a quicker one cannot make a watchdog bark
 
 
 class Inbox:
@@ -41,8 +42,19 @@ class Inbox:
         """Waiting messages with their subscriptions, once one comes or `timeout` has passed.
 
         It gives all the small ones, and then one frame or scan. Several of those in a row would
-        leave the IMU unread for long enough to be taken for dead.
+        leave the IMU unread for long enough to be taken for dead. So would being held up over
+        these, after which it gives the small ones that came meanwhile.
         """
+        ready, began = self._ready(timeout), time.monotonic()
+        yield from self._take_small(ready)
+        if waiting := [it for it in self._large if it in ready]:
+            yield from self._take_newest(waiting[0])
+        for pointer in self._wait_set.get_ready_entities("service"):
+            _serve(self._services[pointer])
+        if time.monotonic() - began > LONG_ROUND:
+            yield from self._take_small(set(self._subscriptions))
+
+    def _ready(self, timeout: float) -> set[int]:
         wait_set = self._wait_set
         wait_set.clear_entities()
         for handle in self._handles:
@@ -52,16 +64,14 @@ class Inbox:
             for service in self._services.values():
                 wait_set.add_service(service.handle)
         wait_set.wait(max(round(timeout * 1e9), 0))
-        ready = set(wait_set.get_ready_entities("subscription"))
-        for pointer in ready.difference(self._large):
+        return set(wait_set.get_ready_entities("subscription"))
+
+    def _take_small(self, pointers: set[int]) -> Iterator[tuple[Any, Any]]:
+        for pointer in pointers.difference(self._large):
             subscription = self._subscriptions[pointer]
             # No more than its depth, so that a flood cannot starve timers.
             for message, _ in islice(_taken(subscription), subscription.qos_profile.depth):
                 yield subscription, message
-        if waiting := [it for it in self._large if it in ready]:
-            yield from self._take_newest(waiting[0])
-        for pointer in wait_set.get_ready_entities("service"):
-            _serve(self._services[pointer])
 
     def _take_newest(self, pointer: int) -> Iterator[tuple[Any, Any]]:
         self._large.remove(pointer)

@@ -24,4 +24,11 @@ for _ in range(3):
         publisher.publish(String())
     time.sleep(0.1)
     rounds.append([subscription.topic_name for subscription, _ in inbox.wait(1.0)])
-print(json.dumps({"rounds": rounds, "skipped": inbox.skipped}))
+skipped, held_up = dict(inbox.skipped), []
+for subscription, _ in inbox.wait(1.0):
+    held_up.append(subscription.topic_name)
+    if held_up == ["/lidar"]:
+        for publisher in publishers:
+            publisher.publish(String())
+        time.sleep(0.1)
+print(json.dumps({"rounds": rounds, "skipped": skipped, "held_up": held_up}))

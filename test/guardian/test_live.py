@@ -92,6 +92,7 @@ def test_frames_and_scans_take_turns_and_small_messages_are_read_between_them():
         heard = outsider("inbox_rounds", domain)
     assert heard["rounds"] == [["/imu", "/imu", it] for it in ("/camera", "/lidar", "/camera")]
     assert heard["skipped"] == {"/camera": 3}
+    assert heard["held_up"] == ["/lidar", "/imu"]
 
 
 def test_a_plain_rclpy_program_hears_the_graph_and_ctrl_c_leaves_a_bag_that_replays_exactly(

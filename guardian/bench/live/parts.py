@@ -55,11 +55,14 @@ def time_live(data: Path) -> Iterator[Timing]:
 def time_soak(data: Path) -> Iterator[Timing]:
     with _recording(data) as folder:
         ours = _measure("ours", folder, LONG)
+        # A shared host changes speed within half an hour, and that would pass for growth.
+        fresh = _measure("ours", folder, 2 * SHORT)
     first, last = (
         {sensor: np.array_split(it, 6)[sixth] for sensor, it in ours.latencies.items()}
         for sixth in (0, -1)
     )
     yield from _latencies("in the last 5 of 30 minutes", last, "the first 5", first)
+    yield from _latencies("in the last 5 of 30 minutes", last, "a new run next", fresh.latencies)
     worst = max(np.array_split(ours.lateness, 6), key=lambda it: np.mean(it > LATE))
     name = "lateness of CAN frames in the worst 5 minutes, 99.9th percentile"
     yield Timing(name, _ms(worst, 99.9), "", None, f"{np.mean(worst > LATE):.3%} over 5 ms")
