@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from guardian_core.numeric import Floats, Ints, kernel
+from guardian_core.numeric import Bools, Floats, Ints, kernel
 
 VOXEL = 1.0  # m
 EMPTY = -1
@@ -28,15 +28,22 @@ class VoxelMap:
         self.keys = np.full(capacity, EMPTY, np.int64)
         self.moments = np.zeros((capacity, 10))
         """The count, and sums of the points and their products, from the voxel's corner."""
-        self.surfaces = np.zeros((capacity, SURFACE_COLUMNS))
         self.size = 0
+        self._surfaces = np.zeros((capacity, SURFACE_COLUMNS))
+        self._changed, self._any_changed = np.zeros(capacity, np.bool_), False
+
+    @property
+    def surfaces(self) -> Floats:
+        """Fitted only when they are read, as that costs far more than adding points."""
+        if self._any_changed:
+            _fit_changed(self.keys, self.moments, self._surfaces, self._changed)
+            self._any_changed = False
+        return self._surfaces
 
     @classmethod
     def of(cls, keys: Ints, moments: Floats) -> "VoxelMap":
         voxels = cls(1 << max(10, (3 * len(keys)).bit_length()))
-        voxels.size = len(keys)
-        _restore(voxels.keys, voxels.moments, voxels.surfaces, keys, moments)
-        return voxels
+        return voxels._filled(keys, moments)
 
     def contents(self) -> tuple[Ints, Floats]:
         used = self.keys != EMPTY
@@ -46,12 +53,16 @@ class VoxelMap:
         """Adds (N, 3) points in the map's frame. Returns the map, which may have been moved."""
         voxels = self
         while 2 * (voxels.size + len(points)) > len(voxels.keys):
-            keys, moments = voxels.contents()
-            voxels = VoxelMap(2 * len(voxels.keys))
-            voxels.size = len(keys)
-            _restore(voxels.keys, voxels.moments, voxels.surfaces, keys, moments)
-        voxels.size += _add(voxels.keys, voxels.moments, voxels.surfaces, points)
+            voxels = VoxelMap(2 * len(voxels.keys))._filled(*voxels.contents())
+        voxels.size += _add(voxels.keys, voxels.moments, voxels._changed, points)
+        voxels._any_changed = True
         return voxels
+
+    def _filled(self, keys: Ints, moments: Floats) -> "VoxelMap":
+        """Fits at once, so that a car's first scan does not wait for a whole map's surfaces."""
+        self.size = len(keys)
+        _restore(self.keys, self.moments, self._surfaces, keys, moments)
+        return self
 
 
 @kernel
@@ -86,20 +97,25 @@ def _corner(key: int) -> tuple[float, float, float]:
 
 
 @kernel
-def _add(keys: Ints, moments: Floats, surfaces: Floats, points: Floats) -> int:
-    added, slots = 0, np.empty(len(points), np.int64)
+def _add(keys: Ints, moments: Floats, changed: Bools, points: Floats) -> int:
+    added = 0
     for i in range(len(points)):
         key = key_of(points[i, 0], points[i, 1], points[i, 2])
-        slots[i] = slot = slot_of(keys, key)
+        slot = slot_of(keys, key)
         added += keys[slot] == EMPTY
-        keys[slot] = key
+        keys[slot], changed[slot] = key, True
         a, b, c = _corner(key)
         x, y, z = points[i, 0] - a, points[i, 1] - b, points[i, 2] - c
         for column, term in enumerate((1.0, x, y, z, x * x, x * y, x * z, y * y, y * z, z * z)):
             moments[slot, column] += term
-    for slot in np.unique(slots):
-        _summarise(keys[slot], moments[slot], surfaces[slot])
     return added
+
+
+@kernel
+def _fit_changed(keys: Ints, moments: Floats, surfaces: Floats, changed: Bools) -> None:
+    for slot in np.flatnonzero(changed):
+        _summarise(keys[slot], moments[slot], surfaces[slot])
+        changed[slot] = False
 
 
 @kernel
