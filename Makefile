@@ -14,7 +14,7 @@ unexport PYTHONDONTWRITEBYTECODE
 export OMP_NUM_THREADS := 1
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
-.PHONY: install browser demo test test-long lint warm messages mutations stubs docs model
+.PHONY: install browser demo test test-long lint warm warm-control messages mutations stubs docs model
 
 install: $(INSTALLED)
 
@@ -47,6 +47,10 @@ lint: install
 warm: install
 	$(BIN)/python -m tools.warm_up
 
+# The controller's are the last that `warm` comes to, so the other core does them meanwhile.
+warm-control: install
+	$(BIN)/python -m tools.warm_up_control
+
 messages: install
 	-$(BIN)/python -c 'from guardian.live.interfaces import message_prefixes; message_prefixes()'
 
@@ -56,7 +60,7 @@ SAFETY_TESTS := test/vehicle_node/test_gate.py test/vehicle_node/test_machine.py
 
 test:
 	$(MAKE) --jobs 2 browser install
-	$(MAKE) --jobs 2 warm lint messages
+	$(MAKE) --jobs 2 warm lint warm-control messages
 	$(BIN)/coverage run -m pytest --quiet $(SAFETY_TESTS)
 	$(BIN)/coverage report
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --ignore $(LIVE_TESTS) -m 'not long'

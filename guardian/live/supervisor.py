@@ -19,12 +19,13 @@ from guardian_core.errors import InputError
 from guardian_core.settings import CONFIG
 
 RVIZ = "rviz2"
-READY, GO = "ready", "go"
+BUILT, CONNECTED, GO = "built", "connected", "go"
 PLAYER = "player"
 SOURCES = ("simulator", PLAYER)  # the run ends with these
 POLL = 0.05  # s
 SETTLING = 0.3  # s for publishers to learn of the subscribers that have already seen them
 START_LIMIT = 300.0  # s; a first start compiles every kernel
+CONNECT_LIMIT = 20.0  # s more; discovery takes a few at most, or else never ends
 STOP_LIMIT = 10.0  # s
 CAN_PRIORITY = 40  # below the kernel's interrupt threads
 UNHURRIED = {
@@ -69,7 +70,7 @@ class _Worker:
             answer = self._line.poll() and self._line.recv()
         except (EOFError, ConnectionError):
             answer = f"the {self.name} process failed to start; see its message above"
-        if answer and answer != READY:
+        if answer and answer not in (BUILT, CONNECTED):
             raise InputError(answer)
         return bool(answer)
 
@@ -163,13 +164,15 @@ def run_live(
 
 
 def _all_ready(workers: list[_Worker], interrupted: Interruption) -> bool:
-    waiting, deadline = workers, time.monotonic() + START_LIMIT
-    while waiting and not interrupted.wait(POLL):
-        waiting = [worker for worker in waiting if not worker.answered()]
-        if waiting and time.monotonic() > deadline:
-            raise InputError(
-                f"the {waiting[0].name} process never became ready; check that loopback is up"
-            )
+    for limit, trouble in (
+        (START_LIMIT, "never became ready"),
+        (CONNECT_LIMIT, "cannot find the others over DDS; check that loopback is up, and retry"),
+    ):
+        waiting, deadline = workers, time.monotonic() + limit
+        while waiting and not interrupted.wait(POLL):
+            waiting = [worker for worker in waiting if not worker.answered()]
+            if waiting and time.monotonic() > deadline:
+                raise InputError(f"the {waiting[0].name} process {trouble}")
     return not interrupted.wait(SETTLING)
 
 

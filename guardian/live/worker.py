@@ -1,7 +1,7 @@
 """One process of a live run.
 
-It answers READY, and starts when the supervisor says so. The end of that line means stop, so no
-worker outlives its supervisor, however that dies.
+It answers BUILT and then CONNECTED, and starts when the supervisor says so. The end of that line
+means stop, so no worker outlives its supervisor, however that dies.
 """
 
 import os
@@ -16,7 +16,7 @@ from rclpy.signals import SignalHandlerOptions
 from guardian.graph import build_graph, recorded_topics
 from guardian.live.host import Host
 from guardian.live.player import Player
-from guardian.live.supervisor import PLAYER, READY, Assignment
+from guardian.live.supervisor import BUILT, CONNECTED, PLAYER, Assignment
 from guardian_core.errors import InputError
 
 DISCOVERY_POLL = 0.02  # s
@@ -31,39 +31,41 @@ def main(assignment: Assignment, line: Connection) -> None:
     with ExitStack() as stack:
         stack.callback(rclpy.shutdown)
         try:
-            runner = _prepare(assignment, stack, stop)
+            runner = _build(assignment, stack)
         except InputError as error:
             line.send(str(error))
             return
         with suppress(ConnectionError):  # the supervisor has given up
-            line.send(READY)
+            line.send(BUILT)
+            if isinstance(runner, Host) and not assignment.ros_arguments:
+                _await_publishers(assignment, runner, stop)
+            line.send(CONNECTED)
         go.wait()
         runner.run(stop.is_set)
 
 
-def _prepare(assignment: Assignment, stack: ExitStack, stop: threading.Event) -> Host | Player:
+def _build(assignment: Assignment, stack: ExitStack) -> Host | Player:
     plan = assignment.plan
     if assignment.nodes == (PLAYER,):
         return Player(plan, stack)
     specs = build_graph(plan)
-    host = Host(
+    return Host(
         plan,
         [it for it in specs if it.name in assignment.nodes],
         recorded_topics(plan, specs),
         stack,
     )
-    running = [spec for spec in specs if spec.name in assignment.running]
+
+
+def _await_publishers(assignment: Assignment, host: Host, stop: threading.Event) -> None:
+    plan = assignment.plan
+    running = [spec for spec in build_graph(plan) if spec.name in assignment.running]
     published = {topic.name for spec in running for topic in spec.kind.outputs().values()}
     awaited = host.subscribed & (
         published | {it.name for it in plan.played if not plan.playback.external}
     )
-    while (
-        not assignment.ros_arguments
-        and not all(map(host.has_publisher, awaited))
-        and not stop.wait(DISCOVERY_POLL)
-    ):
+    while not all(map(host.has_publisher, awaited)) and not stop.wait(DISCOVERY_POLL):
         pass
-    return host
 
 
 def _follow_orders(line: Connection, go: threading.Event, stop: threading.Event) -> None:
